@@ -1,0 +1,56 @@
+"""Turn a scenario taxonomy and business rules into test cases with computed ground truth."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from casegrid.dataset.case import Case
+    from casegrid.errors import CasegridError, ModelError, Problem, RequestError, TaxonomyError
+    from casegrid.generation.explaining import Explanation
+    from casegrid.generation.run import Report
+    from casegrid.matrix.coverage import Coverage
+    from casegrid.models.endpoint import Endpoint
+    from casegrid.models.protocol import Model, Prompt
+    from casegrid.project import Project
+    from casegrid.taxonomy.schema import json_schema
+
+__all__ = [
+    "Case",
+    "CasegridError",
+    "Coverage",
+    "Endpoint",
+    "Explanation",
+    "Model",
+    "ModelError",
+    "Problem",
+    "Project",
+    "Prompt",
+    "Report",
+    "RequestError",
+    "TaxonomyError",
+    "json_schema",
+]
+
+# Names are imported on first use, so that `casegrid --help` does not wait for pydantic and Jinja.
+_HOMES = {
+    "dataset.case": ("Case",),
+    "errors": ("CasegridError", "ModelError", "Problem", "RequestError", "TaxonomyError"),
+    "generation.explaining": ("Explanation",),
+    "generation.run": ("Report",),
+    "matrix.coverage": ("Coverage",),
+    "models.endpoint": ("Endpoint",),
+    "models.protocol": ("Model", "Prompt"),
+    "project": ("Project",),
+    "taxonomy.schema": ("json_schema",),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"casegrid.{module}"), name)
+        raise AttributeError(f"module 'casegrid' has no attribute '{name}'")
+
+    def __dir__() -> list[str]:
+        return __all__

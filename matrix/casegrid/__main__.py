@@ -1,0 +1,3 @@
+from casegrid.cli import main
+
+main()

@@ -1,0 +1,29 @@
+"""The `casegrid` command. It parses options, calls the Python API and prints."""
+
+import io
+import os
+import sys
+
+from casegrid.cli.commands import app
+from casegrid.errors import CasegridError, TaxonomyError
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a narrow code page must not cost the output
+    try:
+        app(prog_name="casegrid")
+    except TaxonomyError as error:
+        sys.exit(_fail(f"{error}\nNothing was changed."))
+    except CasegridError as error:
+        sys.exit(_fail(f"error: {error}"))
+    except OSError as error:
+        sys.exit(_fail(f"error: {error.filename or os.getcwd()}: {error.strerror or error}."))  # noqa: PTH109
+
+
+def _fail(message: str) -> int:
+    from casegrid.cli.terminal import warn
+
+    warn(message)
+    return 2

@@ -1,0 +1,189 @@
+"""The commands and their options. The library is imported only once a command runs."""
+
+import os
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Context, Exit, Option
+
+import casegrid
+from casegrid.cli import views
+from casegrid.cli.terminal import progress_bar, say, say_json, warn
+from casegrid.errors import CasegridError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Suite = Annotated[str, Argument(help="The suite's name.")]
+AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+
+
+class Format(StrEnum):
+    text = "text"
+    jsonl = "jsonl"
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"casegrid {version('casegrid')}")
+        raise Exit
+
+
+@app.callback()
+def _start(
+    context: Context,
+    project: Annotated[
+        Path, Option("-C", "--project", metavar="FOLDER", help="The project's folder.")
+    ] = Path(),
+    version: Annotated[
+        bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Turn a scenario taxonomy and business rules into test cases with computed ground truth.
+
+    Exit 0: done and complete. Exit 1: something falls short. Exit 2: bad input; nothing was changed.
+    """
+    context.obj = project
+
+
+@app.command()
+def init(context: Context) -> None:
+    """Start a project from a small working example."""
+    project = casegrid.Project.init(context.obj)
+    say(
+        f"Started a project in {project.root / 'taxonomy'}. Edit taxonomy.yaml, then run `casegrid generate`."
+    )
+
+
+@app.command()
+def check(context: Context, as_json: AsJson = False) -> None:
+    """Report every mistake, with its file, line and remedy."""
+    problems = casegrid.Project(context.obj).check()
+    errors = sum(problem.severity == "error" for problem in problems)
+    if as_json:
+        say_json(
+            [{"ok": not errors, "problems": [views.problem_data(problem) for problem in problems]}],
+            indent=True,
+        )
+    else:
+        warn(*map(str, problems))
+        say(views.check_summary(errors, len(problems) - errors))
+    raise Exit(2 if errors else 0)
+
+
+@app.command()
+def schema() -> None:
+    """Print the taxonomy's JSON Schema, for editors."""
+    say_json([casegrid.json_schema()], indent=True)
+
+
+@app.command()
+def matrix(
+    context: Context,
+    suite: Suite = "default",
+    by: Annotated[str | None, Option(metavar="LEVEL", help="The level across the grid.")] = None,
+    format: Annotated[Format, Option(help="jsonl prints each cell on a line.")] = Format.text,
+    as_json: AsJson = False,
+) -> None:
+    """Show a suite's arithmetic and coverage."""
+    project = casegrid.Project(context.obj)
+    if format is Format.jsonl:
+        say_json(project.cells(suite))
+    elif as_json:
+        say_json([project.coverage(suite)], indent=True)
+    else:
+        say(*views.coverage_lines(project.coverage(suite), by))
+
+
+@app.command()
+def generate(
+    context: Context,
+    suite: Suite = "default",
+    seed: Annotated[int | None, Option(metavar="N", help="By default the dataset's own, or 0.")] = None,
+    today: Annotated[
+        datetime | None,
+        Option(formats=["%Y-%m-%d"], metavar="DATE", help="The date to count the review date from."),
+    ] = None,
+    redo: Annotated[
+        bool, Option("--redo", help="Write existing cases afresh too, unless edited by hand.")
+    ] = False,
+    endpoint: Annotated[
+        str | None,
+        Option(
+            metavar="URL",
+            help="An Azure or OpenAI-compatible endpoint; by default AZURE_AI_SERVICES_ENDPOINT. The key comes from CASEGRID_API_KEY.",
+        ),
+    ] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="The model or deployment; by default MODEL_DEPLOYMENT_NAME.")
+    ] = None,
+    templates: Annotated[
+        bool, Option("--templates", help="Use templates even if the environment names a model.")
+    ] = False,
+    entra: Annotated[bool, Option("--entra", help="Sign in to Azure with Entra ID.")] = False,
+    allow_http: Annotated[
+        bool, Option("--allow-http", help="Send the key over plain http to another machine.")
+    ] = False,
+    concurrency: Annotated[int, Option(min=1, max=100, metavar="N", help="Requests in flight.")] = 8,
+    timeout: Annotated[
+        float, Option(min=0.01, metavar="SECONDS", help="How long to wait for one reply.")
+    ] = 120,
+    as_json: AsJson = False,
+) -> None:
+    """Write the cases that are missing from a suite's dataset."""
+    from casegrid.models.endpoint import ENDPOINT_VARIABLE, MODEL_VARIABLE
+
+    asked = endpoint is not None or model is not None or entra
+    if asked and templates:
+        raise CasegridError("--templates cannot go with --endpoint, --model or --entra.")
+    named = all(os.environ.get(variable) for variable in (ENDPOINT_VARIABLE, MODEL_VARIABLE))
+    writer = None
+    if asked or (named and not templates):
+        writer = casegrid.Endpoint(endpoint, model, entra=entra, allow_http=allow_http, timeout=timeout)
+        warn(f"Writer: {writer.name} at {writer.address.base}")
+    with progress_bar(suite) as progress:
+        report = casegrid.Project(context.obj).generate(
+            suite,
+            model=writer,
+            seed=seed,
+            today=today and today.date(),
+            redo=redo,
+            concurrency=concurrency,
+            progress=progress,
+        )
+    warn(*map(str, report.warnings))
+    if as_json:
+        warnings = [views.problem_data(problem) for problem in report.warnings]
+        say_json([{**vars(report), "warnings": warnings, "complete": report.complete}], indent=True)
+    else:
+        say(*views.report_lines(report, redo=redo, with_model=writer is not None))
+    raise Exit(0 if report.complete else 1)
+
+
+@app.command()
+def show(
+    context: Context,
+    case: Annotated[str, Argument(help="The case's id.")],
+    prompt: Annotated[bool, Option("--prompt", help="Print what a model is sent for it.")] = False,
+    suite: Annotated[str | None, Option(metavar="NAME", help="Look in this suite only.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show one case and why it expects what it does."""
+    project = casegrid.Project(context.obj)
+    found = project.prompt(case, suite=suite) if prompt else project.explain(case, suite=suite)
+    if as_json:
+        say_json([found], indent=True)
+    elif isinstance(found, casegrid.Prompt):
+        say("--- system ---", found.system, "", "--- user ---", found.user)
+    else:
+        say(*views.case_lines(found))

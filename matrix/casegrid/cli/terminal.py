@@ -1,0 +1,55 @@
+"""Results go to standard output; progress and warnings, to standard error."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def harmless(text: str) -> str:
+    """`text` with control characters spelt out, so that a table's or a model's text cannot drive the terminal."""
+    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+
+
+def say(*lines: str) -> None:
+    print(harmless("\n".join(lines)))
+
+
+def warn(*lines: str) -> None:
+    if lines:
+        print(harmless("\n".join(lines)), file=sys.stderr)
+
+
+def say_json(values: Iterable[Any], *, indent: bool = False) -> None:
+    import orjson
+
+    option = orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 if indent else 0)
+    sys.stdout.flush()
+    sys.stdout.buffer.writelines(orjson.dumps(value, default=_data, option=option) for value in values)
+    sys.stdout.buffer.flush()
+
+
+def _data(value: Any) -> Any:
+    return value.model_dump(mode="json") if hasattr(value, "model_dump") else str(value)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    columns = (
+        TextColumn(harmless(label), markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+    )
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,190 @@
+"""Results as lines for people."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from casegrid.errors import CasegridError, Problem, suggest
+
+if TYPE_CHECKING:
+    from casegrid import Coverage, Explanation, Report
+    from casegrid.dataset.case import Way
+
+
+def _count(number: float, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def problem_data(problem: Problem) -> dict[str, Any]:
+    return {**vars(problem.place), "severity": problem.severity, "message": problem.message}
+
+
+def check_summary(errors: int, warnings: int) -> str:
+    return (
+        f"{_count(errors, 'error')}, {_count(warnings, 'warning')}."
+        if errors or warnings
+        else "No mistakes found."
+    )
+
+
+def _arithmetic(coverage: "Coverage") -> Iterator[str]:
+    terms = [" x ".join(map(str, term.values())) for term in coverage.factors] or ["0"]
+    line = f"{coverage.suite}: {' + '.join(terms)} = {coverage.product:,} cells"
+    if coverage.strength:
+        line += f", covered at strength {coverage.strength} by {coverage.cells:,}"
+    elif coverage.cells != coverage.product:
+        line += f", less {coverage.product - coverage.cells:,} excluded = {coverage.cells:,}"
+    if coverage.variants > 1:
+        line += f", x {coverage.variants:,} variants = {coverage.cases:,} cases"
+    yield line
+    yield " " * (len(coverage.suite) + 2) + " + ".join(" x ".join(term) for term in coverage.factors)
+
+
+def coverage_lines(coverage: "Coverage", by: str | None) -> Iterator[str]:
+    by = by or next((level for level in coverage.grid if level != "category"), "category")
+    if by not in coverage.grid:
+        raise CasegridError(f"There is no level '{by}'. {suggest(by, coverage.grid)}")
+    yield from _arithmetic(coverage)
+    totals = {
+        level: sum(map(Counter, rows.values()), Counter[str]()) for level, rows in coverage.grid.items()
+    }
+    columns = list(next(iter(coverage.grid[by].values()), {}))
+    rows: list[list[Any]] = [[f"scenario \\ {by}", *columns, "all"]]
+    rows += [[id, *row.values(), coverage.scenarios[id]] for id, row in coverage.grid[by].items()]
+    rows.append(["all", *(totals[by][column] for column in columns), coverage.cells])
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    yield ""
+    for first, *others in rows:
+        yield "  ".join(
+            [
+                first.ljust(widths[0]),
+                *(str(c or "-").rjust(w) for c, w in zip(others, widths[1:], strict=True)),
+            ]
+        )
+    yield ""
+    for level, counts in totals.items():
+        if level != by:
+            yield f"{level}: " + ", ".join(f"{value} {count:,}" for value, count in counts.items())
+
+
+def _examples(ids: list[str]) -> str:
+    return f"    {ids[0]}" + (f" and {len(ids) - 1:,} more" if len(ids) > 1 else "")
+
+
+def report_lines(report: "Report", *, redo: bool, with_model: bool) -> Iterator[str]:
+    missing = sum(map(len, report.missing.values()))
+    yield (
+        f"{report.suite}: {report.planned:,} planned = {report.written:,} written + {report.kept:,} kept + "
+        f"{missing:,} missing"
+    )
+    if report.written or report.kept:
+        path = (
+            os.path.relpath(report.path) if report.path.is_relative_to(os.path.realpath(".")) else report.path
+        )
+        yield f"{path} (version {report.version}, seed {report.seed})"
+    if report.stopped:
+        yield f"{report.stopped} Run the same command again to go on."
+    for heading, reasons in (("missing", report.missing), ("not redone", report.not_redone)):
+        for reason, ids in reasons.items():
+            yield f"{len(ids):,} {heading}: {reason}"
+            yield _examples(ids)
+    if report.stale:
+        yield (
+            f"{len(report.stale):,} stale: the taxonomy has changed under them. `casegrid show ID` says how"
+            + ("." if redo else ", and --redo writes the suite afresh.")
+        )
+        yield _examples(report.stale)
+    if report.unplanned:
+        yield f"{len(report.unplanned):,} no longer planned, and still in the dataset:"
+        yield _examples(report.unplanned)
+    if report.repeated:
+        yield f"{report.repeated:,} repeat another case's words. More phrases or givens would tell them apart."
+    if report.needs_review:
+        yield f"{report.needs_review:,} with truth drafted by a model, marked needs_review."
+    if redo and report.kept and not report.not_redone:
+        yield "Cases edited by hand are kept" + (
+            "." if with_model else ", and so are those that a model wrote."
+        )
+    elif not (redo or report.written or missing or report.stale):
+        yield "Every case exists already. Add --redo to write them afresh" + (
+            " with the model." if with_model else "."
+        )
+
+
+def _value(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _pairs(values: dict[str, Any]) -> list[str]:
+    return [f"{name} = {_value(value)}" for name, value in values.items()]
+
+
+def _section(heading: str, lines: list[str]) -> list[str]:
+    return ["", heading, *(f"  {line}" for line in lines)] if lines else []
+
+
+def _way(way: "Way", behavior: str) -> list[str]:
+    task = way.task_completion
+    calls = [f"{action.name}({', '.join(_pairs(action.arguments))})" for action in task.required_actions]
+    facts = [
+        f"{f.label} = {'(judged)' if f.value is None else _value(f.value)}"
+        for f in way.confirmation_must_include
+    ]
+    rows = {
+        "should": ["complete" if task.should_complete else "decline"],
+        "calls, in order" if task.ordered else "calls": calls,
+        "must not call": [", ".join(task.forbidden_actions)],
+        "may call": [", ".join(task.allowed_actions)],
+        "route": [" -> ".join(way.expected_route)],
+        "end state": _pairs(way.expected_system_state),
+        "must include": facts,
+        "must not include": list(map(_value, way.confirmation_must_not_include)),
+    }
+    table = [
+        f"{label if i == 0 else '':17}{text}"
+        for label, texts in rows.items()
+        for i, text in enumerate(texts)
+        if text
+    ]
+    return [behavior, *table]
+
+
+def case_lines(explanation: "Explanation") -> Iterator[str]:
+    case, truth = explanation.case, explanation.case.ground_truth
+    yield f"{case.id} (suite {explanation.suite})"
+    yield ", ".join(f"{level}: {value}" for level, value in case.cell.items())
+    if explanation.stale:
+        yield f"STALE: {explanation.stale}"
+    turns = [case.customer_request, *case.customer_follow_ups]
+    yield from _section("Customer", [f"{number}. {turn}" for number, turn in enumerate(turns, 1)])
+    yield from _section("Given", _pairs(case.given))
+    yield from _section("Setup", _pairs(case.setup))
+    yield from _section(
+        f"Expected: {truth.outcome or 'drafted by a model'}", _way(truth, case.expected_behavior)
+    )
+    for other in truth.alternatives:
+        yield from _section("Also correct", _way(other, other.expected_behavior))
+    steps = [
+        f"{'yes' if step.holds else 'no ':3}  {step.outcome}: {step.when or 'otherwise'}  ({step.file}:{step.line})"
+        for step in explanation.steps
+    ]
+    yield from _section(
+        "Why, by today's rules" if explanation.stale else "Why", steps + _pairs(explanation.lets)
+    )
+    yield from _section("Read", _pairs(case.freshness.depends_on.get("truth", {})))
+    rubric = [
+        line
+        for name, dimension in truth.goal_achievement_breakdown.items()
+        for line in (
+            f"{name}: {_count(dimension.max_points, 'point')}",
+            *(
+                f"  {c.points}  {c.criterion}{' (required)' if c.required else ''}"
+                for c in dimension.criteria
+            ),
+        )
+    ]
+    yield from _section("Rubric", rubric)
+    writer = case.provenance.model or case.provenance.writer
+    yield f"\nWriter: {writer}. Status: {case.freshness.status}. Review due on {case.freshness.due_on}."

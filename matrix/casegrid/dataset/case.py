@@ -1,0 +1,102 @@
+"""A stored case. Keys that people add by hand are kept."""
+
+from datetime import date
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(extra="allow", frozen=True, defer_build=True)
+
+
+class Action(Stored):
+    """With no arguments, any call of that name will do."""
+
+    name: str
+    arguments: dict[str, Any] = {}
+
+
+class TaskCompletion(Stored):
+    should_complete: bool
+    required_actions: list[Action] = []
+    forbidden_actions: list[str] = []
+    allowed_actions: list[str] = []
+    ordered: bool = False
+
+
+class Fact(Stored):
+    """Something the reply must include. A list means any one of its values; None, that only a judge can tell."""
+
+    label: str
+    value: Any = None
+
+
+class Criterion(Stored):
+    criterion: str
+    points: int | float = 1
+    check: str | None = None
+    required: bool = False
+
+
+class Dimension(Stored):
+    max_points: int | float
+    criteria: list[Criterion] = []
+
+
+class Way(Stored):
+    """One correct way to handle a case."""
+
+    task_completion: TaskCompletion
+    expected_route: list[str] = []
+    expected_system_state: dict[str, Any] = {}
+    confirmation_must_include: list[Fact] = []
+    confirmation_must_not_include: list[str] = []
+
+
+class Alternative(Way):
+    expected_behavior: str = ""
+
+
+class GroundTruth(Way):
+    source: str
+    outcome: str | None = None
+    alternatives: list[Alternative] = []
+    goal_achievement_breakdown: dict[str, Dimension] = {}
+
+
+class Provenance(Stored):
+    """The digests are of the case as it was written, so they show an edit by hand and a change in the rules."""
+
+    writer: str
+    model: str | None = None
+    seed: int | None = None
+    written_on: date | None = None
+    cross: dict[str, Any] = {}
+    words_digest: str | None = None
+    truth_digest: str | None = None
+
+
+class Freshness(Stored):
+    status: str
+    reviewed_on: date | None = None
+    reviewed_by: str | None = None
+    due_on: date
+    depends_on: dict[str, Any] = {}
+
+
+class Case(Stored):
+    """A cell, its givens, its words and its ground truth."""
+
+    id: str
+    scenario_id: str
+    variant: int
+    cell: dict[str, str]
+    given: dict[str, Any] = {}
+    setup: dict[str, Any] = {}
+    customer_request: str
+    customer_follow_ups: list[str] = []
+    expected_behavior: str = ""
+    ground_truth: GroundTruth
+    provenance: Provenance
+    freshness: Freshness

@@ -1,0 +1,139 @@
+"""One suite's folder under datasets/. Cases stream through it, and a file is only ever replaced whole."""
+
+import filecmp
+import os
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any, NamedTuple, TypeVar
+
+import orjson
+from pydantic import ValidationError
+
+from casegrid.dataset.case import Case, Stored
+from casegrid.dataset.manifest import FORMAT_VERSION, Manifest
+from casegrid.errors import CasegridError
+
+_Stored = TypeVar("_Stored", bound=Stored)
+
+
+class Span(NamedTuple):
+    """Where a case's line is: in the dataset's file or, if `new`, in the spool of cases to add."""
+
+    start: int
+    length: int
+    new: bool = False
+
+
+class Line(NamedTuple):
+    case: Case
+    data: dict[str, Any]
+    span: Span
+
+
+def _parse(text: bytes, where: str) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise CasegridError(f"{where}: not valid JSON: {error.msg}. Mend it, or restore the file.") from None
+
+
+def _validate(model: type[_Stored], data: Any, where: str) -> _Stored:
+    try:
+        return model.model_validate(data)
+    except ValidationError as failure:
+        error = failure.errors()[0]
+        key = ".".join(map(str, error["loc"])) or model.__name__.lower()
+        raise CasegridError(f"{where}: {key}: {error['msg']}. Mend it, or restore the file.") from None
+
+
+def _replace(path: Path, chunks: Iterable[bytes]) -> bool:
+    """Whether the file changed."""
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.writelines(chunks)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists() and filecmp.cmp(draft, path, shallow=False):
+            return False
+        draft.replace(path)
+        return True
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def spool_case(spool: IO[bytes], case: dict[str, Any]) -> Span:
+    """Appends `case` to a temporary file, from which `Store.save_cases` can take it."""
+    start = spool.tell()
+    return Span(start, spool.write(orjson.dumps(case)), new=True)
+
+
+class Store:
+    def __init__(self, root: Path, suite: str) -> None:
+        self.folder = root / "datasets" / suite
+        self.path = self.folder / "cases.jsonl"
+        self._manifest_path = self.folder / "manifest.json"
+
+    def stamp(self) -> object:
+        """A value that changes whenever the cases do."""
+        status = self.path.stat() if self.path.exists() else None
+        return status and (status.st_ino, status.st_mtime_ns, status.st_size)
+
+    def manifest(self) -> Manifest | None:
+        if not self._manifest_path.exists():
+            return None
+        where = str(self._manifest_path)
+        data = _parse(self._manifest_path.read_bytes().removeprefix(BOM_UTF8), where)
+        if (
+            isinstance(data, dict)
+            and isinstance(found := data.get("format_version"), int)
+            and found > FORMAT_VERSION
+        ):
+            raise CasegridError(
+                f"{self.folder} is in format {found}, and this casegrid reads up to {FORMAT_VERSION}. Upgrade casegrid."
+            )
+        return _validate(Manifest, data, where)
+
+    def seed(self) -> int:
+        manifest = self.manifest()
+        return manifest.seed if manifest else 0
+
+    def lines(self) -> Iterator[Line]:
+        self.manifest()  # refuses a newer format
+        if not self.path.exists():
+            return
+        seen: dict[str, int] = {}
+        with self.path.open("rb") as file:
+            end = 0
+            for number, raw in enumerate(file, 1):
+                end += len(raw)
+                raw = raw.removeprefix(BOM_UTF8)
+                if text := raw.rstrip():
+                    where = f"{self.path}:{number}"
+                    data = _parse(text, where)
+                    case = _validate(Case, data, where)
+                    if seen.setdefault(case.id, number) != number:
+                        raise CasegridError(
+                            f"{where}: the id '{case.id}' is also on line {seen[case.id]}. Keep one."
+                        )
+                    yield Line(case, data, Span(end - len(raw), len(text)))
+
+    def save_cases(self, spans: Iterable[Span], spool: IO[bytes]) -> bool:
+        """Makes `spans` the dataset, and says whether that changed it."""
+
+        def chunks() -> Iterator[bytes]:
+            with ExitStack() as files:  # closed before the file is replaced, as Windows requires
+                old = files.enter_context(self.path.open("rb")) if self.path.exists() else spool
+                for span in spans:
+                    source = spool if span.new else old
+                    source.seek(span.start)
+                    yield source.read(span.length) + b"\n"
+
+        self.folder.mkdir(parents=True, exist_ok=True)
+        return _replace(self.path, chunks())
+
+    def save_manifest(self, manifest: Manifest) -> None:
+        options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+        _replace(self._manifest_path, [orjson.dumps(manifest.model_dump(), option=options)])

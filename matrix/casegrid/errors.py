@@ -1,0 +1,77 @@
+"""Every error that casegrid raises on purpose, and the way they word a remedy."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Literal
+
+
+class CasegridError(Exception):
+    """Bad input or usage. The message names the cause and the remedy."""
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    """Where something stands in a project: a file relative to its root, a line, and a dotted key."""
+
+    file: str
+    line: int = 1
+    key: str = ""
+
+
+@dataclass(frozen=True, order=True)
+class Problem:
+    """One mistake in a project. Errors stop `generate`; warnings do not."""
+
+    place: Place
+    message: str
+    severity: Literal["error", "warning"] = "error"
+
+    def __str__(self) -> str:
+        key = f"{self.place.key}: " if self.place.key else ""
+        return f"{self.place.file}:{self.place.line}: {self.severity}: {key}{self.message}"
+
+
+class TaxonomyError(CasegridError):
+    """A project has mistakes, which `problems` lists."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__("\n".join(map(str, problems)))
+        self.problems: Sequence[Problem] = problems
+
+
+class ModelError(CasegridError):
+    """The model cannot be used at all: the key, the address or the name is wrong."""
+
+
+class RequestError(CasegridError):
+    """One request to a model failed. It is sent again if `retry` is set, after `wait` seconds if given."""
+
+    def __init__(self, message: str, *, retry: bool = False, wait: float | None = None) -> None:
+        super().__init__(message)
+        self.retry = retry
+        self.wait = wait
+
+
+def closest(word: object, choices: Iterable[object], cutoff: float = 0.6) -> str | None:
+    """The choice that `word` is most likely a slip for."""
+    spellings = {str(choice).casefold(): str(choice) for choice in choices}
+    found = get_close_matches(str(word)[:200].casefold(), spellings, n=1, cutoff=cutoff)
+    return spellings[found[0]] if found else None
+
+
+def suggest(word: object, choices: Iterable[object]) -> str:
+    """A sentence that names the likely right choice or, with none near, the valid ones."""
+    names = [str(choice) for choice in choices]
+    if not names:
+        return "There are none to choose from."
+    if likely := closest(word, names[:2000]):
+        return f"Did you mean '{likely}'?"
+    more = f" and {len(names) - 16} more" if len(names) > 16 else ""
+    return f"Choose from: {', '.join(names[:16])}{more}."
+
+
+def shorten(text: str, width: int = 80) -> str:
+    """`text` on one line, cut to fit in a message."""
+    text = " ".join(text.split())
+    return text if len(text) <= width else text[: width - 3] + "..."

@@ -1,0 +1,117 @@
+"""Stored cases, seen through today's taxonomy."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from casegrid.dataset.case import Case
+from casegrid.dataset.store import Line, Span, Store
+from casegrid.errors import CasegridError
+from casegrid.generation.cases import brief_of, is_edited, truth_digest, words_digest
+from casegrid.generation.jobs import Job, prepare
+from casegrid.matrix.cells import Cell
+from casegrid.matrix.dependencies import describe_reads
+from casegrid.matrix.givens import UnknownValueError
+from casegrid.matrix.situations import RuleBook
+from casegrid.matrix.truth import RetiredAgentError
+from casegrid.taxonomy.expressions.expression import RuleError
+from casegrid.taxonomy.model import Suite, Taxonomy
+
+
+class GoneError(CasegridError):
+    """Something that a stored case was made from no longer exists."""
+
+
+class Entry(NamedTuple):
+    """The little that a run keeps of each case."""
+
+    id: str
+    span: Span
+    words: str
+    """A digest."""
+    should_complete: bool
+    needs_review: bool
+    by_model: bool
+    edited: bool = False
+    stale: bool = False
+
+
+class Restorer:
+    def __init__(self, taxonomy: Taxonomy, suite: Suite, book: RuleBook) -> None:
+        self._taxonomy, self._suite, self._book = taxonomy, suite, book
+
+    def cell(self, case: Case) -> Cell:
+        """The case's cell. On a level that was added since, it takes the first value."""
+        scenario = self._taxonomy.scenarios.get(case.scenario_id)
+        if scenario is None:
+            raise GoneError(f"the scenario '{case.scenario_id}' is gone")
+        values = {"scenario": scenario.id}
+        for level, choices in self._taxonomy.levels.items():
+            id = scenario.category if level == "category" else case.cell.get(level, next(iter(choices)))
+            if id not in choices:
+                raise GoneError(f"the {level} '{id}' is gone")
+            values[level] = choices[id]
+        crossed = (
+            dict.fromkeys(name for name in self._suite.cross if name in scenario.givens)
+            | case.provenance.cross
+        )
+        stored = {name: case.provenance.cross.get(name, case.given.get(name)) for name in crossed}
+        return Cell(scenario, values, stored)
+
+    def job(self, case: Case, cell: Cell) -> Job:
+        """The case's truth and brief computed afresh, from its stored givens and today's facts and rows."""
+        domains = self._book.rules(cell.scenario).domains
+        if new := domains.keys() - case.given.keys():
+            raise GoneError(f"the scenario has a new given, '{min(new)}'")
+        try:
+            givens = {name: domain.restore(case.given[name]) for name, domain in domains.items()}
+            return prepare(self._taxonomy, case.id, cell, case.variant, givens)
+        except (UnknownValueError, RetiredAgentError, RuleError) as error:
+            raise GoneError(str(error)) from None
+
+    def staleness(self, case: Case, cell: Cell) -> str | None:
+        """Why the rules would now give this case another truth or other words, if they would."""
+        try:
+            job = self.job(case, cell)
+        except GoneError as error:
+            return str(error)
+        truth, behavior, setup, reads = job.annotation
+        written_from = case.freshness.depends_on.get("words")
+        if isinstance(written_from, dict):
+            then = [written_from.get("goal"), list(written_from.get("mention", {}).values())]
+            if then != [job.goal, list(brief_of(job)["mention"].values())]:
+                return "its goal or a mentioned value has changed"
+        if truth is None and case.ground_truth.source != "rules":
+            return None
+        if case.provenance.truth_digest in (None, truth_digest(truth, behavior, setup)):
+            return None
+        before, now = case.freshness.depends_on.get("truth", {}), describe_reads(reads)
+        moved = [
+            f"{path} {before[path]} -> {now[path]}"
+            for path in now
+            if before.get(path, now[path]) != now[path]
+        ]
+        return ", ".join(moved) or "its rules have changed"
+
+    def _entry(self, line: Line, *, stale: bool) -> Entry:
+        case = line.case
+        return Entry(
+            id=case.id,
+            span=line.span,
+            words=words_digest(case.customer_request, case.customer_follow_ups),
+            should_complete=case.ground_truth.task_completion.should_complete,
+            needs_review=case.freshness.status == "needs_review",
+            by_model=case.provenance.writer == "model",
+            edited=is_edited(line.data) or case.freshness.reviewed_by is not None,
+            stale=stale,
+        )
+
+    def survey(self, store: Store) -> Iterator[tuple[str | None, Entry]]:
+        """Each stored case, under the id that its place in the matrix would get today, if it still has one."""
+        for line in store.lines():
+            try:
+                cell = self.cell(line.case)
+            except GoneError:
+                yield None, self._entry(line, stale=False)
+            else:
+                stale = self.staleness(line.case, cell) is not None
+                yield f"{cell.name()}/{line.case.variant}", self._entry(line, stale=stale)

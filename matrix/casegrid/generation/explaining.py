@@ -1,0 +1,111 @@
+"""Finds one case, and says why it expects what it does."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from casegrid.dataset.case import Case
+from casegrid.dataset.store import Store
+from casegrid.errors import CasegridError, closest
+from casegrid.generation.existing import GoneError, Restorer
+from casegrid.generation.jobs import Job, prepare
+from casegrid.matrix.cells import Matrix
+from casegrid.matrix.planning import Plan
+from casegrid.matrix.situations import RuleBook
+from casegrid.matrix.truth import RetiredAgentError
+from casegrid.taxonomy.model import Suite, Taxonomy
+from casegrid.taxonomy.expressions.values import Record, Table, plain
+
+
+@dataclass(frozen=True)
+class Step:
+    """One outcome that the rules tried."""
+
+    outcome: str
+    when: str | None
+    holds: bool
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A stored case, and what today's rules make of its givens."""
+
+    suite: str
+    case: Case
+    steps: list[Step]
+    lets: dict[str, Any]
+    stale: str | None
+    """Why the rules would now give it another truth or other words, if they would."""
+
+
+def _trace_rules(job: Job) -> tuple[list[Step], dict[str, Any]]:
+    """The outcomes tried up to the one that applies, and the `let` values behind them."""
+    scenario = job.cell.scenario
+    scope, steps = scenario.scope({**job.cell.values, **job.givens}), []
+    for outcome in scenario.outcomes:
+        when = outcome.when
+        holds = when is None or when.holds(scope)
+        steps.append(Step(outcome.name, when and when.source, holds, outcome.place.file, outcome.place.line))
+        if holds:
+            for expression in outcome.way.expressions():
+                expression(scope)
+            break
+    return steps, {name: _brief(scope[name]) for name in scenario.lets if name in scope}
+
+
+def _brief(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_brief(item) for item in value]
+    return repr(value) if isinstance(value, Record | Table) else plain(value)
+
+
+def _suites(taxonomy: Taxonomy, name: str | None) -> list[Suite]:
+    return (
+        [taxonomy.suite(name)]
+        if name
+        else sorted(taxonomy.suites.values(), key=lambda s: s.name != "default")
+    )
+
+
+def _not_found(id: str, ids: list[str], advice: str) -> CasegridError:
+    likely = closest(id, [other for other in ids if other.startswith(id[:4])][:500] or ids[:500])
+    return CasegridError(f"There is no case '{id}'. " + (f"Did you mean '{likely}'?" if likely else advice))
+
+
+def explain_case(taxonomy: Taxonomy, book: RuleBook, id: str, suite_name: str | None) -> Explanation:
+    ids = []
+    for suite in _suites(taxonomy, suite_name):
+        for case, _, _ in Store(taxonomy.root, suite.name).lines():
+            if case.id == id:
+                restorer = Restorer(taxonomy, suite, book)
+                try:
+                    cell = restorer.cell(case)
+                    steps, lets = _trace_rules(restorer.job(case, cell))
+                except GoneError as error:
+                    return Explanation(suite.name, case, [], {}, str(error))
+                return Explanation(suite.name, case, steps, lets, restorer.staleness(case, cell))
+            ids.append(case.id)
+    raise _not_found(id, ids, f"Ids look like '{ids[0]}'." if ids else "Write some with `casegrid generate`.")
+
+
+def find_job(taxonomy: Taxonomy, book: RuleBook, id: str, suite_name: str | None) -> Job:
+    """The job behind a stored case or, if it is not written yet, the one that `generate` would do."""
+    ids: list[str] = []
+    for suite in _suites(taxonomy, suite_name):
+        store, restorer, matrix = (
+            Store(taxonomy.root, suite.name),
+            Restorer(taxonomy, suite, book),
+            Matrix(taxonomy, suite),
+        )
+        try:
+            if case := next((line.case for line in store.lines() if line.case.id == id), None):
+                return restorer.job(case, restorer.cell(case))
+            if not matrix.oversize():
+                plan = Plan(matrix, book, store.seed())
+                if slot := plan.slots.get(id):
+                    return prepare(taxonomy, id, slot.cell, slot.variant, plan.givens(slot))
+                ids += plan.slots
+        except (GoneError, RetiredAgentError) as error:
+            raise CasegridError(f"The case '{id}' has no prompt: {error}") from None
+    raise _not_found(id, ids, f"Ids look like '{ids[0]}'." if ids else "No suite has cells.")

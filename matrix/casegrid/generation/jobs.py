@@ -1,0 +1,87 @@
+"""A case that has everything but its words, and what a writer may know of it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from casegrid.matrix.cells import Cell
+from casegrid.matrix.truth import Annotation, Json, annotate
+from casegrid.taxonomy.expressions.expression import Expression, RuleError
+from casegrid.taxonomy.expressions.meter import Reads, Recording
+from casegrid.taxonomy.expressions.values import Record, Row
+from casegrid.taxonomy.model import Taxonomy
+
+_UNIT = re.compile(r"(?<=\w) (minutes|hours|days|weeks|months|years)$")
+
+
+class Mention(NamedTuple):
+    """A value that the customer must state."""
+
+    expression: Expression
+    value: Any
+
+    @property
+    def label(self) -> str:
+        path = next(iter(self.expression.references.paths), ("detail",))
+        return _UNIT.sub(r" in \1", " ".join(map(str, path)).replace("_", " "))
+
+
+class Words(NamedTuple):
+    """What a writer gives back. A model that drafts the truth as well sets the last two."""
+
+    opening: str
+    follow_ups: list[str]
+    reads: Reads
+    ground_truth: Json | None = None
+    expected_behavior: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    id: str
+    cell: Cell
+    variant: int
+    givens: Mapping[str, Any]
+    annotation: Annotation
+    goal: str
+    mentions: list[Mention]
+    reads: Reads
+    """What the goal and the mentions read."""
+
+    @property
+    def withholds(self) -> bool:
+        return any(value.withholds for value in self.cell.values.values())
+
+    def attribute_reads(self) -> Reads:
+        """The attributes of the cell's values that the truth read. The words have to agree with them."""
+        levels = self.cell.values
+        return {
+            (owner, key): value
+            for (owner, key), value in self.annotation.reads.items()
+            if type(owner) is Record and (owner.path or key).partition(".")[0] in levels and key in owner.data
+        }
+
+
+def _spoken(value: Any) -> Any:
+    """A mentioned value as a customer would give it: a row by its name or, if it has none, its key."""
+    if isinstance(value, Row):
+        return value["name"] if "name" in value.data else value.key
+    if isinstance(value, Mapping):
+        return [_spoken(item) for item in value.values() if item is not None]
+    return [_spoken(item) for item in value if item is not None] if isinstance(value, list | tuple) else value
+
+
+def prepare(taxonomy: Taxonomy, id: str, cell: Cell, variant: int, givens: Mapping[str, Any]) -> Job:
+    """Raises `RuleError` for a mistake in the rules, and `RetiredAgentError`."""
+    annotation = annotate(taxonomy, cell, givens)
+    scenario, names = cell.scenario, {**cell.values, **givens}
+    scope = scenario.scope(names)
+    try:
+        with Recording() as reads:
+            goal = scenario.goal.text(scope)
+            mentions = [Mention(expression, expression(scope, _spoken)) for expression in scenario.mention]
+    except RuleError as error:
+        raise error.during(names) from None
+    stated = [mention for mention in mentions if mention.value not in (None, "", [])]
+    return Job(id, cell, variant, givens, annotation, goal, stated, reads)

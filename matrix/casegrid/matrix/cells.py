@@ -1,0 +1,152 @@
+"""A suite's cells, produced one at a time."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import product
+from math import prod
+from typing import Any, NamedTuple
+
+from casegrid.errors import Problem, TaxonomyError
+from casegrid.matrix.covering import cover
+from casegrid.matrix.exclusions import Exclusions, Values
+from casegrid.matrix.givens import UnknownValueError, domains_of
+from casegrid.taxonomy import limits
+from casegrid.taxonomy.expressions.values import LevelValue, Row, plain
+from casegrid.taxonomy.model import Scenario, Suite, Taxonomy
+from casegrid.taxonomy.source import id_text
+
+
+def reference(value: Any) -> Any:
+    """A crossed value as JSON data, with a row's key standing for the row."""
+    if isinstance(value, list):
+        return [reference(item) for item in value]
+    return plain(value.key if isinstance(value, Row) else value)
+
+
+def _label(value: Any) -> str:
+    if isinstance(value, dict | list):
+        return "+".join(map(_label, value.values() if isinstance(value, dict) else value))
+    return _slug(str(id_text(value)).removesuffix(".0") if isinstance(value, float) else str(id_text(value)))
+
+
+@lru_cache(maxsize=100_000)
+def _slug(text: str) -> str:
+    return re.sub(r"[\s/]+", "_", text)
+
+
+class Cell(NamedTuple):
+    scenario: Scenario
+    values: Values
+    crossed: Mapping[str, Any]
+
+    def levels(self) -> dict[str, str]:
+        return {level: value.id for level, value in self.values.items() if level != "scenario"}
+
+    def references(self) -> dict[str, Any]:
+        return {name: reference(value) for name, value in self.crossed.items()}
+
+    def name(self) -> str:
+        """The id of the cell's cases, less the variant."""
+        parts = [_slug(value) for level, value in self.values.items() if level != "category"]
+        return "/".join(parts + [f"{name}={_label(value)}" for name, value in self.references().items()])
+
+
+@dataclass(frozen=True)
+class Block:
+    """One scenario's share of a suite."""
+
+    scenario: Scenario
+    axes: dict[str, list[LevelValue]]
+    """The values of `scenario`, then of each level."""
+    crossed: dict[str, list[Any]]
+
+    def size(self) -> int:
+        return prod(map(len, self.axes.values())) * prod(map(len, self.crossed.values()))
+
+
+def axes_of(taxonomy: Taxonomy, scenario: Scenario) -> dict[str, list[LevelValue]]:
+    axes = {"scenario": [scenario.id]} | {
+        level: list(values.values()) for level, values in taxonomy.levels.items()
+    }
+    return axes | {"category": [scenario.category]} if scenario.category else axes
+
+
+def _crossed(scenario: Scenario, suite: Suite) -> dict[str, list[Any]]:
+    domains, problems = domains_of(scenario), []
+    crossed: dict[str, list[Any]] = {}
+    for name in (name for name in suite.cross if name in domains):
+        by_label: dict[str, Any] = {}
+        for stored, place in suite.cross[name]:
+            try:
+                value = domains[name].restore(stored)
+            except UnknownValueError as error:
+                problems.append(Problem(place, f"in {scenario.id}, {error}"))
+                continue
+            if (label := _label(reference(value))) in by_label:
+                problems.append(Problem(place, f"'{label}' is listed twice. Keep one."))
+            by_label[label] = value
+        crossed[name] = list(by_label.values())
+    if problems:
+        raise TaxonomyError(*problems)
+    return crossed
+
+
+class Matrix:
+    """The cells of one suite. Raises `TaxonomyError` if the suite crosses a value that does not exist."""
+
+    def __init__(self, taxonomy: Taxonomy, suite: Suite) -> None:
+        self.taxonomy, self.suite = taxonomy, suite
+        self.exclusions = Exclusions(taxonomy)
+        self.blocks = []
+        for scenario in taxonomy.scenarios.values():
+            axes = {
+                level: [value for value in values if level not in suite.only or value in suite.only[level]]
+                for level, values in axes_of(taxonomy, scenario).items()
+            }
+            if all(axes.values()):
+                self.blocks.append(Block(scenario, axes, _crossed(scenario, suite)))
+        self.product = sum(block.size() for block in self.blocks)
+
+    def oversize(self) -> Problem | None:
+        cells = len(self._covering) if self.suite.strength and self.suite.variants > 1 else self.product
+        if (self.suite.strength and self.suite.variants == 1) or cells * self.suite.variants <= limits.CELLS:
+            return None
+        variants = f" of {self.suite.variants:,} variants each" if self.suite.variants > 1 else ""
+        return Problem(
+            self.suite.place,
+            f"the suite '{self.suite.name}' has {cells:,} cells{variants}, past the limit of {limits.CELLS:,}. "
+            "Give it `strength: 2` to cover every pair of values in far fewer, or narrow it with `only`.",
+        )
+
+    @cached_property
+    def _covering(self) -> list[dict[str, Any]]:
+        spaces = [(block.axes, block.crossed) for block in self.blocks]
+        return cover(spaces, self.exclusions, self.suite)
+
+    def cells(self, block: Block) -> Iterator[Cell]:
+        if self.suite.strength:
+            for row in self._covering:
+                if row["scenario"] == block.scenario.id:
+                    yield Cell(
+                        block.scenario, {k: row[k] for k in block.axes}, {k: row[k] for k in block.crossed}
+                    )
+            return
+        for levels in product(*block.axes.values()):
+            values = dict(zip(block.axes, levels, strict=True))
+            if self.exclusions.allow(values):
+                for crossed in product(*block.crossed.values()):
+                    yield Cell(block.scenario, values, dict(zip(block.crossed, crossed, strict=True)))
+
+    def __iter__(self) -> Iterator[Cell]:
+        for block in self.blocks:
+            yield from self.cells(block)
+
+
+def matrix_of(taxonomy: Taxonomy, suite: str) -> Matrix:
+    """The named suite's matrix, if it is within the limit."""
+    matrix = Matrix(taxonomy, taxonomy.suite(suite))
+    if problem := matrix.oversize():
+        raise TaxonomyError(problem)
+    return matrix

@@ -1,0 +1,153 @@
+"""The mistakes that show only when the rules are run."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import cycle, islice, product
+from math import prod
+from random import Random
+from typing import Any
+
+from casegrid.errors import Place, Problem, TaxonomyError
+from casegrid.matrix.cells import Block, Cell, Matrix, axes_of
+from casegrid.matrix.exclusions import Exclusions
+from casegrid.matrix.givens import NoValueError, OneRow
+from casegrid.matrix.situations import RuleBook, Situation
+from casegrid.matrix.truth import RetiredAgentError, annotate
+from casegrid.taxonomy.expressions.expression import RuleError
+from casegrid.taxonomy.model import Outcome, Scenario, Suite, Taxonomy, expressions_in
+
+_CELLS = 1_000  # of one scenario; past this, a random sample is tried
+
+
+class _Checker:
+    def __init__(self, taxonomy: Taxonomy, book: RuleBook) -> None:
+        self.taxonomy, self.book = taxonomy, book
+        self.exclusions = Exclusions(taxonomy)
+        self.problems: dict[Place, Problem] = {}  # one example of each is enough
+        self.random = Random(0)
+        self.reached: set[Outcome | None] = set()
+        self.unsure: set[Scenario] = set()  # those with cells that were not, or could not be, tried
+
+    def report(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            self.problems.setdefault(problem.place, problem)
+
+    def allowed(self, cell: Cell) -> bool:
+        try:
+            return self.exclusions.allow(cell.values)
+        except RuleError as error:
+            self.report(error.problems)
+            self.unsure.add(cell.scenario)
+            return False
+
+    def cells(self, block: Block) -> Iterator[Cell]:
+        """Allowed cells with every combination of the levels that rules read, and every value of the others."""
+        scenario, axes = block.scenario, dict[str, list[Any]](block.axes) | block.crossed
+        parts = [
+            *scenario.deciding(),
+            *(part for given in scenario.givens.values() for part in given.expressions()),
+        ]
+        names = scenario.names_behind(parts) | self.exclusions.levels
+        read = {axis: values for axis, values in axes.items() if axis in names}
+        rows: Iterable[Iterable[Any]] = product(*read.values())
+        if prod(map(len, read.values())) > _CELLS:
+            self.unsure.add(scenario)
+            rows = [[self.random.choice(values) for values in read.values()] for _ in range(_CELLS)]
+
+        def cell(row: Iterable[Any], turn: int) -> Cell:
+            picked = {axis: values[turn % len(values)] for axis, values in axes.items()}
+            picked.update(zip(read, row, strict=True))
+            return Cell(scenario, {k: picked[k] for k in block.axes}, {k: picked[k] for k in block.crossed})
+
+        rows = [row for row in rows if self.allowed(cell(row, 0))]
+        turns = max(len(rows), min(_CELLS, max(map(len, axes.values()))))
+        return (
+            cell(row, turn)
+            for turn, row in enumerate(islice(cycle(self.random.sample(rows, len(rows))), turns))
+        )
+
+    def try_case(self, situation: Situation, outcome: Outcome | None, cell: Cell) -> None:
+        scenario = cell.scenario
+        givens = situation.draw(self.random.choice(situation.targets[outcome]), cell, self.random)
+        try:
+            with suppress(RetiredAgentError):
+                annotate(self.taxonomy, cell, givens)
+        except RuleError as error:
+            self.report(error.problems)
+        scope = scenario.scope({**cell.values, **givens})
+        phrases = [by_id[cell.values[level]] for level, by_id in scenario.phrases.items()]
+        printed = expressions_in([scenario.goal, scenario.says, scenario.follow_ups, phrases])
+        for run in (*scenario.mention, *(expression.text for expression in printed)):
+            try:
+                run(scope)
+            except RuleError as error:
+                self.report(error.during({**cell.values, **givens}).problems)
+
+    def check_block(self, block: Block) -> None:
+        """Follows every path through the rules, and tries a case for each outcome and each level's value."""
+        rules, tried = self.book.rules(block.scenario, block.crossed), set[Any]()
+        for cell in self.cells(block):
+            try:
+                situation = rules.situation(cell)
+            except RuleError as error:
+                self.unsure.add(block.scenario)
+                if not (
+                    block.crossed and isinstance(error, NoValueError)
+                ):  # `generate` lists that cell as missing
+                    self.report(error.problems)
+                continue
+            if not situation.sound:
+                self.unsure.add(block.scenario)
+                self.report(situation.problems)
+            self.reached.update(situation.targets)
+            for outcome in situation.targets:
+                if not tried >= (marks := {outcome, *cell.values.items()}):
+                    tried |= marks
+                    self.try_case(situation, outcome, cell)
+
+    def check_crossed_rows(self, block: Block, suite: Suite) -> None:
+        """A crossed row that fails a `where` in every cell is a mistake in the suite."""
+        scenario = block.scenario
+        for name, values in block.crossed.items():
+            domain = self.book.rules(scenario).domains[name]
+            if (
+                isinstance(domain, OneRow)
+                and domain.given.where
+                and domain.names <= scenario.shared.data.keys()
+            ):
+                for value, (_, place) in zip(values, suite.cross[name], strict=True):
+                    for row in value if isinstance(value, list) else [value]:
+                        if not domain.meets(scenario.scope({}), row):
+                            message = f"in {scenario.id}, {row} does not meet '{domain.given.where.source}'. Cross another row."
+                            self.report([Problem(place, message)])
+
+    def check_suite(self, suite: Suite) -> None:
+        try:
+            matrix = Matrix(self.taxonomy, suite)
+            for block in matrix.blocks:
+                if block.crossed:
+                    self.check_crossed_rows(block, suite)
+                    self.check_block(block)
+            if not any(self.exclusions.complete({}, block.axes) for block in matrix.blocks):
+                message = f"the suite '{suite.name}' has no cells. Loosen `only` or `exclude`."
+                self.report([Problem(suite.place, message, "warning")])
+            elif not suite.strength and (problem := matrix.oversize()):
+                self.report([Problem(problem.place, problem.message, "warning")])  # other suites still work
+        except TaxonomyError as error:
+            self.report(error.problems)
+
+    def unreached(self) -> Iterator[Problem]:
+        for scenario in self.taxonomy.scenarios.values():
+            for outcome in scenario.outcomes:
+                if outcome not in self.reached and scenario not in self.unsure:
+                    message = f"no draw reaches the outcome '{outcome.name}'. Check its 'when', the outcomes above it and the givens' ranges."
+                    yield Problem(outcome.place, message, "warning")
+
+
+def check_rules(taxonomy: Taxonomy, book: RuleBook) -> list[Problem]:
+    checker = _Checker(taxonomy, book)
+    for scenario in taxonomy.scenarios.values():
+        checker.check_block(Block(scenario, axes_of(taxonomy, scenario), {}))
+    for suite in taxonomy.suites.values():
+        checker.check_suite(suite)
+    return [*checker.problems.values(), *checker.unreached()]

@@ -1,0 +1,252 @@
+"""The values that each kind of given can take."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from itertools import islice, permutations
+from math import perm
+from random import Random
+from typing import Any
+
+from casegrid.errors import Problem, shorten, suggest
+from casegrid.taxonomy import limits
+from casegrid.taxonomy.expressions import arithmetic
+from casegrid.taxonomy.expressions.expression import RuleError, Scope
+from casegrid.taxonomy.expressions.meter import EvaluationError
+from casegrid.taxonomy.expressions.values import NUMBERS, Row, describe, find_key, plain
+from casegrid.taxonomy.fakes import FAKES
+from casegrid.taxonomy.model import Given, Scenario
+from casegrid.taxonomy.source import id_text
+
+
+class NoValueError(RuleError):
+    """A given has no value to take here."""
+
+
+class UnknownValueError(Exception):
+    """A crossed or stored value is not one that the given can take."""
+
+
+class Domain:
+    """A given's values. They may depend on a scope that holds the cell and the givens above it."""
+
+    def __init__(self, scenario: Scenario, given: Given) -> None:
+        self.given, self.name = given, given.name
+        self.names = scenario.names_behind(given.expressions()) - {given.name}
+        self.needs = self.names & scenario.givens.keys()
+
+    def pool(self, scope: Scope) -> Sequence[Any]:
+        """The values to pick from. `admits` has the last word on each."""
+        raise NotImplementedError
+
+    def admits(self, scope: Scope, value: Any) -> bool:
+        return True
+
+    def size(self, scope: Scope) -> float:
+        return len(self.pool(scope))
+
+    def every(self, scope: Scope) -> Iterable[Any]:
+        return (value for value in self.pool(scope) if self.admits(scope, value))
+
+    def draw(self, scope: Scope, random: Random) -> Any:
+        return random.choice(self.pool(scope))
+
+    def restore(self, stored: Any) -> Any:
+        """The value that a suite's `cross` or a stored case stands for."""
+        return stored
+
+
+class Choices(Domain):
+    def pool(self, scope: Scope) -> Sequence[Any]:
+        return self.given.choices or ()
+
+    def restore(self, stored: Any) -> Any:
+        choices, wanted = self.given.choices or [], plain(stored)
+        for choice in choices:
+            if plain(choice) == wanted and isinstance(choice, bool) == isinstance(stored, bool):
+                return choice
+        raise UnknownValueError(f"{self.name} has no choice '{id_text(stored)}'. {suggest(stored, choices)}")
+
+
+class Fake(Domain):
+    def pool(self, scope: Scope) -> Sequence[Any]:
+        random = Random(self.name)
+        return [self.draw(scope, random) for _ in range(50)]
+
+    def size(self, scope: Scope) -> float:
+        return float("inf")
+
+    def draw(self, scope: Scope, random: Random) -> Any:
+        return FAKES[self.given.fake or ""](random)
+
+
+class Steps(Sequence[Any]):
+    """Evenly spaced exact numbers."""
+
+    def __init__(self, low: Any, step: Any, count: int) -> None:
+        self.low, self.step, self.length = low, step, count
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, index: Any) -> Any:
+        if not 0 <= index < self.length:
+            raise IndexError(index)
+        return arithmetic.add(self.low, arithmetic.multiply(self.step, index))
+
+    def __contains__(self, value: object) -> bool:
+        return 0 <= (index := self.index(value)) < self.length and self[index] == value
+
+    def index(self, value: Any, start: int = 0, stop: int = 0) -> int:
+        return int(arithmetic.floor_divide(arithmetic.subtract(value, self.low), self.step))
+
+
+class Numbers(Domain):
+    _constant: Sequence[Any] | None = None
+
+    def pool(self, scope: Scope) -> Sequence[Any]:
+        if self._constant is not None:
+            return self._constant
+        given = self.given
+        assert given.low
+        assert given.high
+        low, high = (
+            arithmetic.approximate(end(scope, arithmetic.numeric)) for end in (given.low, given.high)
+        )
+        if low > high:
+            raise NoValueError(Problem(given.place, f"min ({low}) is above max ({high})."))
+        if high - low >= given.step * limits.RANGE_VALUES:
+            advice = "Narrow it, or use a larger step."
+            raise RuleError(
+                Problem(
+                    given.place, f"this range is past the limit of {limits.RANGE_VALUES:,} values. {advice}"
+                )
+            )
+        count = Steps(low, given.step, 0).index(high) + 1
+        whole = type(low) is int and type(given.step) is int
+        values = (
+            range(low, int(high // 1) + 2, int(given.step))[:count]
+            if whole
+            else Steps(low, given.step, count)
+        )
+        if not self.names:
+            self._constant = values
+        return values
+
+    def admits(self, scope: Scope, value: Any) -> bool:
+        return not self.needs or value in self.pool(scope)
+
+    def restore(self, stored: Any) -> Any:
+        if isinstance(stored, float):
+            stored = Decimal(repr(stored))
+        if type(stored) not in NUMBERS:
+            raise UnknownValueError(f"{self.name} takes a number, but this is {describe(stored)}.")
+        # JSON and `cross` drop trailing zeros. Spell it as a drawn value is spelt, so that it prints the same.
+        with suppress(EvaluationError):
+            steps = Steps(
+                getattr(self.given.low and self.given.low.tree, "value", 0),
+                self.given.step,
+                limits.RANGE_VALUES,
+            )
+            if stored in steps:
+                return steps[steps.index(stored)]
+        return stored
+
+
+class OneRow(Domain):
+    def __init__(self, scenario: Scenario, given: Given) -> None:
+        super().__init__(scenario, given)
+        assert given.table is not None
+        self.table, self._rows = given.table, list(given.table.rows.values())
+        where = scenario.names_behind([given.where] if given.where else []) - {given.name}
+        self._varies = bool(where & scenario.givens.keys())
+        self._levels = sorted(where - scenario.lets.keys() - scenario.shared.data.keys())
+        self._pools: dict[tuple[Any, ...], list[Row]] = {}
+
+    def meets(self, scope: Scope, row: Row) -> bool:
+        """Whether `row` passes `where`. This leaves the given's name in `scope` on that row."""
+        scope[self.name] = row
+        try:
+            return not self.given.where or self.given.where.holds(scope)
+        except RuleError as error:
+            raise error.during({self.name: row}) from None
+
+    def pool(self, scope: Scope) -> Sequence[Row]:
+        if self._varies:
+            return self._rows
+        key = tuple(scope[level] for level in self._levels)
+        if key not in self._pools:
+            self._pools[key] = [row for row in self._rows if self.meets(scope, row)]
+        return self._pools[key]
+
+    def admits(self, scope: Scope, value: Any) -> bool:
+        return not self._varies or self.meets(scope, value)
+
+    def _sample(self, scope: Scope, random: Random, count: int) -> list[Row]:
+        rows = self.pool(scope)
+        if self._varies:  # a few tries usually do, and spare a pass over the table
+            tries = iter(random.sample(rows, min(len(rows), 30 * count)))
+            found = list(islice((row for row in tries if self.meets(scope, row)), count))
+            rows = found if len(found) == count else [row for row in rows if self.meets(scope, row)]
+        if len(rows) < count:
+            where = self.given.where
+            which = f" meet '{shorten(where.source)}'" if where else " exist"
+            lack = f"{count} rows are needed, but only {len(rows)} of {self.table.name}{which}"
+            if where and not rows:
+                lack = f"no row of {self.table.name} meets '{shorten(where.source)}'"
+            raise NoValueError(Problem((where or self.given).place, f"{lack}. Loosen it, or add rows."))
+        return [random.choice(rows)] if count == 1 else random.sample(rows, count)
+
+    def draw(self, scope: Scope, random: Random) -> Any:
+        return self._sample(scope, random, 1)[0]
+
+    def restore(self, stored: Any) -> Any:
+        table = self.table
+        key = stored.get(table.key) if isinstance(stored, dict) else stored
+        key = Decimal(repr(key)) if isinstance(key, float) else key
+        if isinstance(key, list | dict) or (key := find_key(table.rows, key)) not in table.rows:
+            raise UnknownValueError(
+                f"{table.name} has no row whose {table.key} is '{key}'. {suggest(key, table.rows)}"
+            )
+        return table.rows[key]
+
+
+class ManyRows(OneRow):
+    def count(self, scope: Scope) -> int:
+        assert self.given.count
+        count = self.given.count(scope)
+        if type(count) not in NUMBERS or count != int(count) or not 0 <= count <= limits.ROWS_DRAWN:
+            message = (
+                f"count must be a whole number from 0 to {limits.ROWS_DRAWN:,}, but it is {describe(count)}."
+            )
+            raise RuleError(Problem(self.given.count.place, message))
+        return int(count)
+
+    def admits(self, scope: Scope, value: Any) -> bool:
+        return len(value) == self.count(scope) and all(OneRow.admits(self, scope, row) for row in value)
+
+    def size(self, scope: Scope) -> float:
+        return perm(len(self.pool(scope)), min(self.count(scope), 12))
+
+    def every(self, scope: Scope) -> Iterator[Any]:
+        rows = [row for row in self.pool(scope) if OneRow.admits(self, scope, row)]
+        return map(list, permutations(rows, self.count(scope)))
+
+    def draw(self, scope: Scope, random: Random) -> Any:
+        return self._sample(scope, random, self.count(scope))
+
+    def restore(self, stored: Any) -> Any:
+        if not isinstance(stored, list):
+            raise UnknownValueError(
+                f"{self.name} is a list of rows, so each value to cross is a list of keys."
+            )
+        return [OneRow.restore(self, row) for row in stored]
+
+
+def domains_of(scenario: Scenario) -> dict[str, Domain]:
+    def kind(given: Given) -> type[Domain]:
+        if given.table is not None:
+            return ManyRows if given.count else OneRow
+        return Choices if given.choices else Fake if given.fake else Numbers
+
+    return {name: kind(given)(scenario, given) for name, given in scenario.givens.items()}

@@ -1,0 +1,92 @@
+"""Givens that must be drawn together, because a condition or a `where` ties them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+from casegrid.errors import Problem, shorten
+from casegrid.matrix.conditions import Analysis, Condition
+from casegrid.matrix.givens import Domain, NoValueError, OneRow
+from casegrid.taxonomy.expressions.expression import Expression, Scope
+from casegrid.taxonomy.model import Scenario
+
+Point = dict[str, Any]
+"""A value for each given of a group."""
+
+
+@dataclass(eq=False)
+class Group:
+    """Methods take `base`, the cell's levels and crossed givens, and raise `NoValueError` at a dead end."""
+
+    scenario: Scenario
+    domains: list[Domain]
+    crossed: list[OneRow]
+    """Rows that the cell fixes, whose `where` a point must still let them meet."""
+    conditions: list[Condition]
+    settings: list[Expression] = field(default_factory=list)
+
+    def draw(self, base: Mapping[str, Any], random: Random, keep: Point | None = None) -> Point:
+        """A random point, which takes its values from `keep` wherever they are still admitted."""
+        scope, point = self.scenario.scope(base), {}
+        for domain in self.domains:
+            name = domain.name
+            kept = keep is not None and (not domain.needs or domain.admits(scope, keep[name]))
+            point[name] = scope[name] = keep[name] if keep and kept else domain.draw(scope, random)
+        self._admit_crossed(base, scope)
+        return point
+
+    def _admit_crossed(self, base: Mapping[str, Any], scope: Scope) -> None:
+        for domain in self.crossed:
+            value, where = base[domain.name], domain.given.where
+            for row in value if isinstance(value, list) else [value]:
+                if where and not domain.meets(scope, row):
+                    raise NoValueError(
+                        Problem(
+                            where.place, f"the crossed row {row} does not meet '{shorten(where.source)}'."
+                        )
+                    )
+            scope[domain.name] = value
+
+    def every(self, base: Mapping[str, Any], start: Point | None = None) -> Iterator[Point | None]:
+        """Each point in turn, and None for each dead end."""
+        point = start or {}
+        scope = self.scenario.scope({**base, **point})
+        try:
+            if len(point) == len(self.domains):
+                self._admit_crossed(base, scope)
+                yield point
+                return
+            domain = self.domains[len(point)]
+            last = len(point) + 1 == len(self.domains) and not self.crossed
+            for value in domain.every(scope):
+                if last:
+                    yield {**point, domain.name: value}
+                else:
+                    yield from self.every(base, {**point, domain.name: value})
+        except NoValueError:
+            pass
+        yield None
+
+
+def groups_of(analysis: Analysis, domains: Sequence[Domain]) -> list[Group]:
+    drawn = analysis.drawn
+    crossed = [d for d in domains if d.name not in drawn and isinstance(d, OneRow) and d.given.where]
+    ties = [{d.name} | (d.needs & drawn) for d in domains if d.name in drawn or d in crossed]
+    merged: list[set[str]] = []
+    for tie in (*ties, *(set(condition.givens) for condition in analysis.conditions if condition.givens)):
+        merged = [names for names in merged if not names & tie] + [tie.union(*(n for n in merged if n & tie))]
+    groups = []
+    for names in merged:
+        group = Group(
+            analysis.scenario,
+            [domain for domain in domains if domain.name in names & drawn],
+            [domain for domain in crossed if domain.name in names],
+            [condition for condition in analysis.conditions if condition.givens & names],
+        )
+        group.settings += [setting for condition in group.conditions for setting in condition.settings]
+        for domain in (*group.domains, *group.crossed):
+            for part in domain.given.expressions():
+                group.settings += analysis.settings(part, part.tree, set())
+        groups.append(group)
+    return groups

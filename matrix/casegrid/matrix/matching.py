@@ -1,0 +1,41 @@
+"""Bipartite matching of demands to pools that each have room for a number of them."""
+
+from collections.abc import Hashable, Mapping
+from typing import Generic, TypeVar
+
+_Pool = TypeVar("_Pool", bound=Hashable)
+_Offer = TypeVar("_Offer")
+
+
+class Matching(Generic[_Pool, _Offer]):
+    """A demand maps each pool that could meet it, best first, to what that pool offers."""
+
+    def __init__(self, room: Mapping[_Pool, int]) -> None:
+        self._room = room
+        self._placed: dict[_Pool, list[Mapping[_Pool, _Offer]]] = {pool: [] for pool in room}
+
+    def add(self, demand: Mapping[_Pool, _Offer]) -> bool:
+        """Places `demand`, moving others to make room if it must. If it cannot, nothing changes."""
+        return self._place(demand, set())
+
+    def remove(self, demand: Mapping[_Pool, _Offer]) -> None:
+        for pool in demand:
+            self._placed[pool] = [other for other in self._placed[pool] if other is not demand]
+
+    def offers(self, pool: _Pool) -> list[_Offer]:
+        """What `pool` has to give, one for each demand placed in it."""
+        return [demand[pool] for demand in self._placed[pool]]
+
+    def _place(self, demand: Mapping[_Pool, _Offer], tried: set[_Pool]) -> bool:
+        pools = [pool for pool in demand if pool not in tried]
+        for pool in pools:
+            if len(self._placed[pool]) < self._room[pool]:
+                self._placed[pool].append(demand)
+                return True
+        tried.update(pools)
+        for pool in pools:
+            for at, other in enumerate(self._placed[pool]):
+                if self._place(other, tried):
+                    self._placed[pool][at] = demand
+                    return True
+        return False

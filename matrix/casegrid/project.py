@@ -1,0 +1,171 @@
+"""The Python API. Each command of the CLI is one call here."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import date
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any, Self
+
+import orjson
+
+from casegrid.dataset.case import Case
+from casegrid.dataset.store import Store
+from casegrid.errors import CasegridError, Problem, TaxonomyError
+from casegrid.generation.explaining import Explanation, explain_case, find_job
+from casegrid.generation.run import Progress, Report, Run
+from casegrid.matrix.cells import matrix_of
+from casegrid.matrix.checks import check_rules
+from casegrid.matrix.coverage import Coverage, coverage_of
+from casegrid.matrix.situations import RuleBook
+from casegrid.models.endpoint import Endpoint
+from casegrid.models.protocol import Model, Prompt, name_of
+from casegrid.taxonomy.loading import load_taxonomy
+from casegrid.taxonomy.model import Taxonomy
+from casegrid.taxonomy.schema import json_schema
+
+
+class Project:
+    """A folder with a `taxonomy/` in it. Every call reads the files afresh.
+
+    Bad input raises `CasegridError`, or `TaxonomyError` for mistakes in the project, and changes nothing.
+    """
+
+    def __init__(self, root: str | os.PathLike[str] = ".") -> None:
+        self.root = Path(root).resolve()
+
+    @classmethod
+    def init(cls, root: str | os.PathLike[str] = ".") -> Self:
+        """Starts a project in `root` from a small working example."""
+        project = cls(root)
+        folder = project.root / "taxonomy"
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise CasegridError(
+                f"{folder} already exists, and was left as it is. Start the project in another folder."
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in (files("casegrid") / "starter").iterdir():
+            (folder / file.name).write_bytes(file.read_bytes())
+        (folder / "taxonomy.schema.json").write_bytes(orjson.dumps(json_schema(), option=orjson.OPT_INDENT_2))
+        return project
+
+    def _inspect(self, book: RuleBook) -> tuple[Taxonomy, list[Problem]]:
+        taxonomy, problems = load_taxonomy(self.root)
+        problems += check_rules(taxonomy, book)
+        if (self.root / "templates").is_dir():
+            from casegrid.generation.prompting import Prompter
+
+            problems += Prompter(taxonomy).check()
+        return taxonomy, sorted(set(problems))
+
+    def _load(self, book: RuleBook) -> tuple[Taxonomy, list[Problem]]:
+        taxonomy, problems = self._inspect(book)
+        if any(problem.severity == "error" for problem in problems):
+            raise TaxonomyError(*problems)
+        return taxonomy, problems
+
+    def check(self) -> list[Problem]:
+        """Every mistake in the project, errors and warnings alike, in the order of its files and lines."""
+        try:
+            return self._inspect(RuleBook())[1]
+        except TaxonomyError as error:
+            return sorted(set(error.problems))
+
+    def coverage(self, suite: str = "default") -> Coverage:
+        """The suite's arithmetic, and how its cells spread over the levels."""
+        return coverage_of(matrix_of(self._load(RuleBook())[0], suite))
+
+    def cells(self, suite: str = "default") -> Iterator[dict[str, Any]]:
+        """Each cell as `{LEVEL: id, "scenario": id}`, with its crossed givens."""
+        matrix = matrix_of(self._load(RuleBook())[0], suite)
+        return ({**cell.levels(), "scenario": cell.scenario.id.id, **cell.references()} for cell in matrix)
+
+    def cases(self, suite: str = "default") -> Iterator[Case]:
+        """The suite's stored cases. They open even if the taxonomy has mistakes."""
+        store = Store(self.root, suite)
+        if not store.path.exists():
+            raise CasegridError(
+                f"There is no dataset at {store.path}. Write it with `casegrid generate {suite}`."
+            )
+        return (line.case for line in store.lines())
+
+    def explain(self, case_id: str, *, suite: str | None = None) -> Explanation:
+        """A stored case, and the rules behind its truth. Without `suite`, `default` is searched first."""
+        book = RuleBook()
+        return explain_case(self._load(book)[0], book, case_id, suite)
+
+    def prompt(self, case_id: str, *, suite: str | None = None) -> Prompt:
+        """What a model is sent for a stored or planned case."""
+        from casegrid.generation.prompting import Prompter
+
+        book = RuleBook()
+        taxonomy, _ = self._load(book)
+        return Prompter(taxonomy).prompt(find_job(taxonomy, book, case_id, suite))
+
+    @contextmanager
+    def _run(
+        self,
+        suite: str,
+        model: str | None,
+        seed: int | None,
+        today: date | None,
+        redo: bool,
+        progress: Progress | None,
+    ) -> Iterator[Run]:
+        book = RuleBook()
+        taxonomy, warnings = self._load(book)
+        with TemporaryFile() as spool:
+            matrix, day = matrix_of(taxonomy, suite), today or date.today()
+            yield Run(
+                matrix, book, spool, warnings, model=model, seed=seed, today=day, redo=redo, progress=progress
+            )
+
+    def generate(
+        self,
+        suite: str = "default",
+        *,
+        model: Model | Endpoint | None = None,
+        seed: int | None = None,
+        today: date | None = None,
+        redo: bool = False,
+        concurrency: int = 8,
+        progress: Progress | None = None,
+    ) -> Report:
+        """Writes the suite's missing cases, with `model` or else from templates.
+
+        `seed` defaults to the dataset's own, or 0. `redo` writes existing cases afresh too, except those that
+        a person has edited and, without `model`, those that a model wrote. It works inside a running event
+        loop, which it blocks; `agenerate` does not.
+        """
+        with self._run(suite, model and name_of(model), seed, today, redo, progress) as run:
+            if model is None:
+                return run.write_from_templates()
+            from casegrid.generation.model_writer import write_with_model
+            from casegrid.models.blocking import run_blocking
+
+            return run_blocking(write_with_model(run, model, concurrency))
+
+    async def agenerate(
+        self,
+        suite: str = "default",
+        *,
+        model: Model | Endpoint | None = None,
+        seed: int | None = None,
+        today: date | None = None,
+        redo: bool = False,
+        concurrency: int = 8,
+        progress: Progress | None = None,
+    ) -> Report:
+        """`generate`, with the model called on the running event loop."""
+        from asyncio import to_thread
+
+        from casegrid.generation.model_writer import write_with_model
+
+        with ExitStack() as stack:
+            start = self._run(suite, model and name_of(model), seed, today, redo, progress)
+            run = await to_thread(stack.enter_context, start)
+            if model is None:
+                return await to_thread(run.write_from_templates)
+            return await write_with_model(run, model, concurrency)

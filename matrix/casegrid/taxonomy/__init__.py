@@ -1,0 +1,1 @@
+"""Reads a project's taxonomy: its files, its format and its expressions."""

@@ -1,0 +1,1 @@
+"""The language of rules and phrases: Jinja's syntax over plain data, with exact numbers."""

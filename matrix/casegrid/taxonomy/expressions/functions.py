@@ -1,0 +1,193 @@
+"""The filters, tests and methods that expressions may call. Nothing else can be called."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from decimal import Decimal
+from functools import partial, reduce
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined, Undefined
+from jinja2.filters import FILTERS as JINJA_FILTERS
+from jinja2.runtime import Context
+from jinja2.tests import TESTS as JINJA_TESTS
+
+from casegrid.taxonomy.expressions import arithmetic, printing
+from casegrid.taxonomy.expressions.comparison import COMPARISONS, TESTS_THAT_COMPARE, truthy
+from casegrid.taxonomy.expressions.meter import EvaluationError, check_length, spend
+from casegrid.taxonomy.expressions.values import NUMBERS, Table, UndefinedError, describe, member
+
+Function = Callable[..., Any]
+
+
+class _DataEnvironment(Environment):
+    """What Jinja's own filters use to look up `attribute=` and to call other filters and tests."""
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        try:
+            return member(obj, argument)
+        except UndefinedError as error:
+            return self.undefined(hint=str(error))
+
+
+ENVIRONMENT = _DataEnvironment(undefined=StrictUndefined)
+_CONTEXT = Context(ENVIRONMENT, {}, None, {})
+
+
+class _NothingError(UndefinedError):
+    def __str__(self) -> str:
+        return self.owner
+
+
+def _from_jinja(name: str) -> Function:
+    function: Function = JINJA_FILTERS[name]
+    wants = getattr(function, "jinja_pass_arg", None)
+    if wants is None:
+        return function
+    first = {"context": _CONTEXT, "eval_context": _CONTEXT.eval_ctx, "environment": ENVIRONMENT}
+    return partial(function, first[wants.name])
+
+
+def _metered(function: Function) -> Function:
+    def call(value: Any, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(value, str):
+            spend(len(value) // 10)
+        elif isinstance(value, Sized):
+            spend(len(value))
+        result = function(value, *args, **kwargs)
+        if isinstance(result, Iterator):
+            return list(result)
+        if isinstance(result, Undefined):
+            raise _NothingError(result._undefined_message, None)
+        return result
+
+    return call
+
+
+def _on_text(name: str) -> Function:
+    function = _from_jinja(name)
+
+    def call(value: Any, *args: Any, **kwargs: Any) -> Any:
+        result = function(printing.show(value), *args, **kwargs)
+        check_length(len(str(result)))
+        return result
+
+    return call
+
+
+def _selecting(name: str, test_position: int) -> Function:
+    function = _from_jinja(name)
+    return lambda items, *args: function(items, *args, *(["truthy"] if len(args) == test_position else []))
+
+
+def _pick(items: Iterable[Any], attribute: str | int | None) -> Iterable[Any]:
+    return items if attribute is None else (reduce(member, str(attribute).split("."), item) for item in items)
+
+
+def _map(items: Any, *args: Any, **kwargs: Any) -> Any:
+    return (
+        _JINJA_MAP(items, *args, **kwargs) if args or len(kwargs) > 1 else _pick(items, kwargs["attribute"])
+    )
+
+
+def _sum(items: Iterable[Any], attribute: str | None = None, start: Any = 0) -> Any:
+    return reduce(arithmetic.add, _pick(items, attribute), start)
+
+
+def _join(items: Iterable[Any], d: str = "", attribute: str | None = None) -> str:
+    return printing.join(_pick(items, attribute), printing.show(d))
+
+
+def _to_number(value: Any, default: Any = None) -> Any:
+    try:
+        return arithmetic.decimal(value) if isinstance(value, str) else arithmetic.add(0, value)
+    except EvaluationError:
+        if default is None:  # Jinja would give 0, and so a wrong answer
+            raise
+        return default
+
+
+def _get(owner: Any, key: Any, default: Any = None) -> Any:
+    try:
+        return member(owner, key)
+    except UndefinedError:
+        return default
+
+
+def make_range(*bounds: Any) -> range:
+    numbers = range(*bounds)
+    spend(len(numbers))
+    return numbers
+
+
+_JINJA_MAP = _from_jinja("map")
+_AS_IN_JINJA = "count default dictsort first groupby items last length list max min reverse sort unique"
+_FILTERS: dict[str, Function] = {
+    **{name: _from_jinja(name) for name in _AS_IN_JINJA.split()},
+    **{name: _on_text(name) for name in ("capitalize", "lower", "title", "trim", "truncate", "upper")},
+    **{name: _selecting(name, 0) for name in ("select", "reject")},
+    **{name: _selecting(name, 1) for name in ("selectattr", "rejectattr")},
+    "abs": arithmetic.absolute,
+    "float": _to_number,
+    "format": printing.percent_format,
+    "int": lambda value, default=None: int(_to_number(value, default)),
+    "join": _join,
+    "listing": printing.listing,
+    "map": _map,
+    "money": printing.money,
+    "plural": printing.plural,
+    "replace": printing.replace,
+    "round": arithmetic.round_half_up,
+    "string": printing.show,
+    "sum": _sum,
+    "wordcount": _on_text("wordcount"),
+}
+FILTERS = {name: _metered(function) for name, function in _FILTERS.items()}
+
+_TESTS_AS_IN_JINJA = (
+    "boolean defined false integer iterable lower mapping none sequence string true undefined upper"
+)
+TESTS: dict[str, Function] = {
+    **{name: JINJA_TESTS[name] for name in _TESTS_AS_IN_JINJA.split()},  # type: ignore[misc]
+    **{name: COMPARISONS[comparison] for name, comparison in TESTS_THAT_COMPARE.items()},
+    "divisibleby": lambda value, by: arithmetic.remainder(value, by) == 0,
+    "even": lambda value: arithmetic.remainder(value, 2) == 0,
+    "float": lambda value: isinstance(value, Decimal),
+    "number": lambda value: type(value) in NUMBERS,
+    "odd": lambda value: arithmetic.remainder(value, 2) == 1,
+    "truthy": truthy,
+}
+ENVIRONMENT.filters, ENVIRONMENT.tests = FILTERS, TESTS
+
+_TEXT_METHODS = "capitalize count endswith index lower split strip title upper startswith"
+_METHODS: dict[type, dict[str, Function]] = {
+    str: {
+        **{name: getattr(str, name) for name in _TEXT_METHODS.split()},
+        "endswith": lambda text, end: text.endswith(end if isinstance(end, str) else tuple(end)),
+        "startswith": lambda text, start: text.startswith(start if isinstance(start, str) else tuple(start)),
+        "format": printing.brace_format,
+        "join": lambda separator, items: printing.join(items, separator),
+        "replace": printing.replace,
+    },
+    list: {"count": list.count, "index": list.index},
+    Mapping: {
+        "get": _get,
+        "items": lambda owner: [[key, owner[key]] for key in owner],
+        "keys": list,
+        "values": lambda owner: [owner[key] for key in owner],
+    },
+    Table: {
+        "get": _get,
+        "items": lambda table: [[row.key, row] for row in table],
+        "keys": lambda table: list(table.read_keys()),
+        "values": list,
+    },
+}
+METHOD_NAMES = sorted({name for methods in _METHODS.values() for name in methods})
+
+
+def call_method(name: str, owner: Any, *args: Any, **kwargs: Any) -> Any:
+    for kind, methods in _METHODS.items():
+        if isinstance(owner, kind) and name in methods:
+            if name == "get":
+                return _get(owner, *args, **kwargs)
+            return _metered(methods[name])(owner, *args, **kwargs)
+    raise EvaluationError(f"{describe(owner)} has no method '{name}'")

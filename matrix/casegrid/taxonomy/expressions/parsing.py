@@ -1,0 +1,63 @@
+"""Jinja source as a syntax tree, with exact numbers and one comparison a node."""
+
+from functools import reduce
+
+from jinja2 import TemplateSyntaxError, nodes
+from jinja2.parser import Parser
+
+from casegrid.taxonomy import limits
+from casegrid.taxonomy.expressions.arithmetic import add, decimal
+from casegrid.taxonomy.expressions.comparison import TESTS_THAT_COMPARE
+from casegrid.taxonomy.expressions.functions import ENVIRONMENT
+from casegrid.taxonomy.expressions.meter import EvaluationError
+
+
+class _Parser(Parser):
+    def parse_primary(self, with_namespace: bool = False) -> nodes.Expr:
+        node = super().parse_primary(with_namespace)
+        if isinstance(node, nodes.Const) and type(node.value) in (int, float):
+            node.value = add(0, node.value) if type(node.value) is int else decimal(repr(node.value))
+        return node
+
+    def parse_compare(self) -> nodes.Expr:
+        """Read `a < b <= c` as `a < b and b <= c`, so that each threshold has a node of its own."""
+        node = super().parse_compare()
+        if not isinstance(node, nodes.Compare) or len(node.ops) == 1:
+            return node
+        if any(True for operand in node.ops[:-1] for _ in operand.find_all(nodes.Compare)):
+            self.fail("the middle of a chained comparison cannot hold another comparison")
+        lefts = [node.expr, *(operand.expr for operand in node.ops)]
+        links: list[nodes.Expr] = [nodes.Compare(a, [b]) for a, b in zip(lefts, node.ops, strict=False)]
+        return reduce(nodes.And, links)
+
+    def parse_test(self, node: nodes.Expr) -> nodes.Expr:
+        """Read `a is gt(b)` as `a > b`."""
+        parsed = super().parse_test(node)
+        test = parsed.node if isinstance(parsed, nodes.Not) else parsed
+        if not (isinstance(test, nodes.Test) and test.name in TESTS_THAT_COMPARE and len(test.args) == 1):
+            return parsed
+        comparison = nodes.Compare(node, [nodes.Operand(TESTS_THAT_COMPARE[test.name], test.args[0])])
+        return comparison if test is parsed else nodes.Not(comparison)
+
+
+def parse(source: str, *, template: bool) -> nodes.Node:
+    """The tree of a template or an expression. A template of one `{{ }}` is just that expression."""
+    if len(source) > limits.SOURCE_CHARACTERS:
+        raise EvaluationError(f"it is longer than the limit of {limits.SOURCE_CHARACTERS:,} characters")
+    try:
+        if template or source.lstrip().startswith("{{"):
+            tree = _Parser(ENVIRONMENT, source if template else source.strip()).parse()
+            match tree.body:
+                case [nodes.Output(nodes=[only])] if not isinstance(only, nodes.TemplateData):
+                    return only
+            if not template:
+                raise EvaluationError("this takes one expression. Drop the {{ }}, and join text with ~")
+            return tree
+        parser = _Parser(ENVIRONMENT, source, state="variable")
+        expression = parser.parse_expression()
+        if not parser.stream.eos:
+            found = parser.stream.current.value
+            parser.fail(f"unexpected '{found}'" + (". To compare, write ==" if found == "=" else ""))
+    except TemplateSyntaxError as error:
+        raise EvaluationError(error.message) from None
+    return expression
