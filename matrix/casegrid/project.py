@@ -42,9 +42,7 @@ class Project:
         project = cls(root)
         folder = project.root / "taxonomy"
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise CasegridError(
-                f"{folder} already exists, and was left as it is. Start the project in another folder."
-            )
+            raise CasegridError(f"{folder} already exists, and was left as it is. Start the project in another folder.")
         folder.mkdir(parents=True, exist_ok=True)
         for file in (files("casegrid") / "starter").iterdir():
             (folder / file.name).write_bytes(file.read_bytes())
@@ -86,9 +84,7 @@ class Project:
         """The suite's stored cases. They open even if the taxonomy has mistakes."""
         store = Store(self.root, suite)
         if not store.path.exists():
-            raise CasegridError(
-                f"There is no dataset at {store.path}. Write it with `casegrid generate {suite}`."
-            )
+            raise CasegridError(f"There is no dataset at {store.path}. Write it with `casegrid generate {suite}`.")
         return (line.case for line in store.lines())
 
     def explain(self, case_id: str, *, suite: str | None = None) -> Explanation:
@@ -108,7 +104,7 @@ class Project:
     def _run(
         self,
         suite: str,
-        model: str | None,
+        model: Model | Endpoint | None,
         seed: int | None,
         today: date | None,
         redo: bool,
@@ -118,9 +114,8 @@ class Project:
         taxonomy, warnings = self._load(book)
         with TemporaryFile() as spool:
             matrix, day = matrix_of(taxonomy, suite), today or date.today()
-            yield Run(
-                matrix, book, spool, warnings, model=model, seed=seed, today=day, redo=redo, progress=progress
-            )
+            name = None if model is None else name_of(model)
+            yield Run(matrix, book, spool, warnings, model=name, seed=seed, today=day, redo=redo, progress=progress)
 
     def generate(
         self,
@@ -139,7 +134,7 @@ class Project:
         a person has edited and, without `model`, those that a model wrote. It works inside a running event
         loop, which it blocks; `agenerate` does not.
         """
-        with self._run(suite, model and name_of(model), seed, today, redo, progress) as run:
+        with self._run(suite, model, seed, today, redo, progress) as run:
             if model is None:
                 return run.write_from_templates()
             from casegrid.generation.model_writer import write_with_model
@@ -164,7 +159,7 @@ class Project:
         from casegrid.generation.model_writer import write_with_model
 
         with ExitStack() as stack:
-            start = self._run(suite, model and name_of(model), seed, today, redo, progress)
+            start = self._run(suite, model, seed, today, redo, progress)
             run = await to_thread(stack.enter_context, start)
             if model is None:
                 return await to_thread(run.write_from_templates)

@@ -1,5 +1,6 @@
 """The `casegrid` command. It parses options, calls the Python API and prints."""
 
+import gc
 import io
 import os
 import sys
@@ -9,6 +10,7 @@ from casegrid.errors import CasegridError, TaxonomyError
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # a run makes many small objects and few cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a narrow code page must not cost the output

@@ -42,12 +42,8 @@ def _version(wanted: bool) -> None:
 @app.callback()
 def _start(
     context: Context,
-    project: Annotated[
-        Path, Option("-C", "--project", metavar="FOLDER", help="The project's folder.")
-    ] = Path(),
-    version: Annotated[
-        bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")
-    ] = False,
+    project: Annotated[Path, Option("-C", "--project", metavar="FOLDER", help="The project's folder.")] = Path(),
+    version: Annotated[bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")] = False,
 ) -> None:
     """Turn a scenario taxonomy and business rules into test cases with computed ground truth.
 
@@ -60,9 +56,7 @@ def _start(
 def init(context: Context) -> None:
     """Start a project from a small working example."""
     project = casegrid.Project.init(context.obj)
-    say(
-        f"Started a project in {project.root / 'taxonomy'}. Edit taxonomy.yaml, then run `casegrid generate`."
-    )
+    say(f"Started a project in {project.root / 'taxonomy'}. Edit taxonomy.yaml, then run `casegrid generate`.")
 
 
 @app.command()
@@ -71,10 +65,7 @@ def check(context: Context, as_json: AsJson = False) -> None:
     problems = casegrid.Project(context.obj).check()
     errors = sum(problem.severity == "error" for problem in problems)
     if as_json:
-        say_json(
-            [{"ok": not errors, "problems": [views.problem_data(problem) for problem in problems]}],
-            indent=True,
-        )
+        say_json([{"ok": not errors, "problems": [views.problem_data(problem) for problem in problems]}], indent=True)
     else:
         warn(*map(str, problems))
         say(views.check_summary(errors, len(problems) - errors))
@@ -111,17 +102,15 @@ def generate(
     suite: Suite = "default",
     seed: Annotated[int | None, Option(metavar="N", help="By default the dataset's own, or 0.")] = None,
     today: Annotated[
-        datetime | None,
-        Option(formats=["%Y-%m-%d"], metavar="DATE", help="The date to count the review date from."),
+        datetime | None, Option(formats=["%Y-%m-%d"], metavar="DATE", help="The date to count the review date from.")
     ] = None,
-    redo: Annotated[
-        bool, Option("--redo", help="Write existing cases afresh too, unless edited by hand.")
-    ] = False,
+    redo: Annotated[bool, Option("--redo", help="Write existing cases afresh too, unless edited by hand.")] = False,
     endpoint: Annotated[
         str | None,
         Option(
             metavar="URL",
-            help="An Azure or OpenAI-compatible endpoint; by default AZURE_AI_SERVICES_ENDPOINT. The key comes from CASEGRID_API_KEY.",
+            help="An Azure or OpenAI-compatible endpoint; by default AZURE_AI_SERVICES_ENDPOINT. "
+            "The key comes from CASEGRID_API_KEY.",
         ),
     ] = None,
     model: Annotated[
@@ -135,9 +124,7 @@ def generate(
         bool, Option("--allow-http", help="Send the key over plain http to another machine.")
     ] = False,
     concurrency: Annotated[int, Option(min=1, max=100, metavar="N", help="Requests in flight.")] = 8,
-    timeout: Annotated[
-        float, Option(min=0.01, metavar="SECONDS", help="How long to wait for one reply.")
-    ] = 120,
+    timeout: Annotated[float, Option(min=0.01, metavar="SECONDS", help="How long to wait for one reply.")] = 120,
     as_json: AsJson = False,
 ) -> None:
     """Write the cases that are missing from a suite's dataset."""

@@ -22,11 +22,7 @@ def problem_data(problem: Problem) -> dict[str, Any]:
 
 
 def check_summary(errors: int, warnings: int) -> str:
-    return (
-        f"{_count(errors, 'error')}, {_count(warnings, 'warning')}."
-        if errors or warnings
-        else "No mistakes found."
-    )
+    return f"{_count(errors, 'error')}, {_count(warnings, 'warning')}." if errors or warnings else "No mistakes found."
 
 
 def _arithmetic(coverage: "Coverage") -> Iterator[str]:
@@ -47,9 +43,7 @@ def coverage_lines(coverage: "Coverage", by: str | None) -> Iterator[str]:
     if by not in coverage.grid:
         raise CasegridError(f"There is no level '{by}'. {suggest(by, coverage.grid)}")
     yield from _arithmetic(coverage)
-    totals = {
-        level: sum(map(Counter, rows.values()), Counter[str]()) for level, rows in coverage.grid.items()
-    }
+    totals = {level: sum(map(Counter, rows.values()), Counter[str]()) for level, rows in coverage.grid.items()}
     columns = list(next(iter(coverage.grid[by].values()), {}))
     rows: list[list[Any]] = [[f"scenario \\ {by}", *columns, "all"]]
     rows += [[id, *row.values(), coverage.scenarios[id]] for id, row in coverage.grid[by].items()]
@@ -58,10 +52,7 @@ def coverage_lines(coverage: "Coverage", by: str | None) -> Iterator[str]:
     yield ""
     for first, *others in rows:
         yield "  ".join(
-            [
-                first.ljust(widths[0]),
-                *(str(c or "-").rjust(w) for c, w in zip(others, widths[1:], strict=True)),
-            ]
+            [first.ljust(widths[0]), *(str(c or "-").rjust(w) for c, w in zip(others, widths[1:], strict=True))]
         )
     yield ""
     for level, counts in totals.items():
@@ -80,9 +71,7 @@ def report_lines(report: "Report", *, redo: bool, with_model: bool) -> Iterator[
         f"{missing:,} missing"
     )
     if report.written or report.kept:
-        path = (
-            os.path.relpath(report.path) if report.path.is_relative_to(os.path.realpath(".")) else report.path
-        )
+        path = os.path.relpath(report.path) if report.path.is_relative_to(os.path.realpath(".")) else report.path
         yield f"{path} (version {report.version}, seed {report.seed})"
     if report.stopped:
         yield f"{report.stopped} Run the same command again to go on."
@@ -104,13 +93,9 @@ def report_lines(report: "Report", *, redo: bool, with_model: bool) -> Iterator[
     if report.needs_review:
         yield f"{report.needs_review:,} with truth drafted by a model, marked needs_review."
     if redo and report.kept and not report.not_redone:
-        yield "Cases edited by hand are kept" + (
-            "." if with_model else ", and so are those that a model wrote."
-        )
+        yield "Cases edited by hand are kept" + ("." if with_model else ", and so are those that a model wrote.")
     elif not (redo or report.written or missing or report.stale):
-        yield "Every case exists already. Add --redo to write them afresh" + (
-            " with the model." if with_model else "."
-        )
+        yield "Every case exists already. Add --redo to write them afresh" + (" with the model." if with_model else ".")
 
 
 def _value(value: Any) -> str:
@@ -128,10 +113,7 @@ def _section(heading: str, lines: list[str]) -> list[str]:
 def _way(way: "Way", behavior: str) -> list[str]:
     task = way.task_completion
     calls = [f"{action.name}({', '.join(_pairs(action.arguments))})" for action in task.required_actions]
-    facts = [
-        f"{f.label} = {'(judged)' if f.value is None else _value(f.value)}"
-        for f in way.confirmation_must_include
-    ]
+    facts = [f"{f.label} = {'(judged)' if f.value is None else _value(f.value)}" for f in way.confirmation_must_include]
     rows = {
         "should": ["complete" if task.should_complete else "decline"],
         "calls, in order" if task.ordered else "calls": calls,
@@ -143,10 +125,7 @@ def _way(way: "Way", behavior: str) -> list[str]:
         "must not include": list(map(_value, way.confirmation_must_not_include)),
     }
     table = [
-        f"{label if i == 0 else '':17}{text}"
-        for label, texts in rows.items()
-        for i, text in enumerate(texts)
-        if text
+        f"{label if i == 0 else '':17}{text}" for label, texts in rows.items() for i, text in enumerate(texts) if text
     ]
     return [behavior, *table]
 
@@ -161,28 +140,21 @@ def case_lines(explanation: "Explanation") -> Iterator[str]:
     yield from _section("Customer", [f"{number}. {turn}" for number, turn in enumerate(turns, 1)])
     yield from _section("Given", _pairs(case.given))
     yield from _section("Setup", _pairs(case.setup))
-    yield from _section(
-        f"Expected: {truth.outcome or 'drafted by a model'}", _way(truth, case.expected_behavior)
-    )
+    yield from _section(f"Expected: {truth.outcome or 'drafted by a model'}", _way(truth, case.expected_behavior))
     for other in truth.alternatives:
         yield from _section("Also correct", _way(other, other.expected_behavior))
     steps = [
         f"{'yes' if step.holds else 'no ':3}  {step.outcome}: {step.when or 'otherwise'}  ({step.file}:{step.line})"
         for step in explanation.steps
     ]
-    yield from _section(
-        "Why, by today's rules" if explanation.stale else "Why", steps + _pairs(explanation.lets)
-    )
+    yield from _section("Why, by today's rules" if explanation.stale else "Why", steps + _pairs(explanation.lets))
     yield from _section("Read", _pairs(case.freshness.depends_on.get("truth", {})))
     rubric = [
         line
         for name, dimension in truth.goal_achievement_breakdown.items()
         for line in (
             f"{name}: {_count(dimension.max_points, 'point')}",
-            *(
-                f"  {c.points}  {c.criterion}{' (required)' if c.required else ''}"
-                for c in dimension.criteria
-            ),
+            *(f"  {c.points}  {c.criterion}{' (required)' if c.required else ''}" for c in dimension.criteria),
         )
     ]
     yield from _section("Rubric", rubric)

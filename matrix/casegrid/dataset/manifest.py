@@ -21,5 +21,5 @@ class Manifest(Stored):
     """Goes up by one whenever the cases change."""
     seed: int
     counts: Counts
-    missing: dict[str, list[str]] = {}
+    missing: dict[str, list[str]]
     """The ids of planned cases that are not written, by reason."""

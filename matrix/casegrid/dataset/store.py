@@ -86,11 +86,7 @@ class Store:
             return None
         where = str(self._manifest_path)
         data = _parse(self._manifest_path.read_bytes().removeprefix(BOM_UTF8), where)
-        if (
-            isinstance(data, dict)
-            and isinstance(found := data.get("format_version"), int)
-            and found > FORMAT_VERSION
-        ):
+        if isinstance(data, dict) and isinstance(found := data.get("format_version"), int) and found > FORMAT_VERSION:
             raise CasegridError(
                 f"{self.folder} is in format {found}, and this casegrid reads up to {FORMAT_VERSION}. Upgrade casegrid."
             )
@@ -115,9 +111,7 @@ class Store:
                     data = _parse(text, where)
                     case = _validate(Case, data, where)
                     if seen.setdefault(case.id, number) != number:
-                        raise CasegridError(
-                            f"{where}: the id '{case.id}' is also on line {seen[case.id]}. Keep one."
-                        )
+                        raise CasegridError(f"{where}: the id '{case.id}' is also on line {seen[case.id]}. Keep one.")
                     yield Line(case, data, Span(end - len(raw), len(text)))
 
     def save_cases(self, spans: Iterable[Span], spool: IO[bytes]) -> bool:

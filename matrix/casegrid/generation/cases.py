@@ -35,10 +35,7 @@ def is_edited(case: Mapping[str, Any]) -> bool:
 
 def brief_of(job: Job) -> Json:
     """What the words are written from, in the form that `depends_on` keeps."""
-    return {
-        "goal": job.goal,
-        "mention": {mention.expression.source: plain(mention.value) for mention in job.mentions},
-    }
+    return {"goal": job.goal, "mention": {mention.expression.source: plain(mention.value) for mention in job.mentions}}
 
 
 def _where_reads(job: Job) -> Reads:

@@ -50,10 +50,7 @@ class Restorer:
             if id not in choices:
                 raise GoneError(f"the {level} '{id}' is gone")
             values[level] = choices[id]
-        crossed = (
-            dict.fromkeys(name for name in self._suite.cross if name in scenario.givens)
-            | case.provenance.cross
-        )
+        crossed = dict.fromkeys(name for name in self._suite.cross if name in scenario.givens) | case.provenance.cross
         stored = {name: case.provenance.cross.get(name, case.given.get(name)) for name in crossed}
         return Cell(scenario, values, stored)
 
@@ -85,11 +82,7 @@ class Restorer:
         if case.provenance.truth_digest in (None, truth_digest(truth, behavior, setup)):
             return None
         before, now = case.freshness.depends_on.get("truth", {}), describe_reads(reads)
-        moved = [
-            f"{path} {before[path]} -> {now[path]}"
-            for path in now
-            if before.get(path, now[path]) != now[path]
-        ]
+        moved = [f"{path} {before[path]} -> {now[path]}" for path in now if before.get(path, now[path]) != now[path]]
         return ", ".join(moved) or "its rules have changed"
 
     def _entry(self, line: Line, *, stale: bool) -> Entry:

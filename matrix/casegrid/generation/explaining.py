@@ -12,8 +12,8 @@ from casegrid.matrix.cells import Matrix
 from casegrid.matrix.planning import Plan
 from casegrid.matrix.situations import RuleBook
 from casegrid.matrix.truth import RetiredAgentError
-from casegrid.taxonomy.model import Suite, Taxonomy
 from casegrid.taxonomy.expressions.values import Record, Table, plain
+from casegrid.taxonomy.model import Suite, Taxonomy
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def _trace_rules(job: Job) -> tuple[list[Step], dict[str, Any]]:
     for outcome in scenario.outcomes:
         when = outcome.when
         holds = when is None or when.holds(scope)
-        steps.append(Step(outcome.name, when and when.source, holds, outcome.place.file, outcome.place.line))
+        steps.append(Step(outcome.name, when.source if when else None, holds, outcome.place.file, outcome.place.line))
         if holds:
             for expression in outcome.way.expressions():
                 expression(scope)
@@ -61,11 +61,7 @@ def _brief(value: Any) -> Any:
 
 
 def _suites(taxonomy: Taxonomy, name: str | None) -> list[Suite]:
-    return (
-        [taxonomy.suite(name)]
-        if name
-        else sorted(taxonomy.suites.values(), key=lambda s: s.name != "default")
-    )
+    return [taxonomy.suite(name)] if name else sorted(taxonomy.suites.values(), key=lambda s: s.name != "default")
 
 
 def _not_found(id: str, ids: list[str], advice: str) -> CasegridError:

@@ -46,26 +46,20 @@ def _drafted_truth(taxonomy: Taxonomy, job: Job, reply: DraftReply) -> Json:
         points = min(max(line.points, 1), _MOST_POINTS)
         dimension = rubric.setdefault(line.dimension, {"max_points": 0, "criteria": []})
         dimension["max_points"] += points
-        dimension["criteria"].append(
-            {"criterion": line.criterion, "points": points, "check": None, "required": False}
-        )
+        dimension["criteria"].append({"criterion": line.criterion, "points": points, "check": None, "required": False})
     return {
         "source": "model",
         "outcome": None,
         "task_completion": {
             "should_complete": reply.should_complete,
-            "required_actions": [
-                {"name": c.name, "arguments": _mapping(c.arguments)} for c in reply.required_actions
-            ],
+            "required_actions": [{"name": c.name, "arguments": _mapping(c.arguments)} for c in reply.required_actions],
             "forbidden_actions": reply.forbidden_actions,
             "allowed_actions": [],
             "ordered": False,
         },
         "expected_route": route,
         "expected_system_state": _mapping(reply.state),
-        "confirmation_must_include": [
-            {"label": pair.name, "value": pair.value} for pair in reply.must_include
-        ],
+        "confirmation_must_include": [{"label": pair.name, "value": pair.value} for pair in reply.must_include],
         "confirmation_must_not_include": [],
         "alternatives": [],
         "goal_achievement_breakdown": rubric,

@@ -43,9 +43,7 @@ class _Metering(NodeTransformer):
             node.iter = _through("turns", node.iter)
         elif isinstance(node, nodes.Concat):
             return _through("concat", nodes.List(node.nodes, lineno=node.lineno))
-        elif isinstance(node, nodes.List | nodes.Dict) or (
-            isinstance(node, nodes.Tuple) and node.ctx == "load"
-        ):
+        elif isinstance(node, nodes.List | nodes.Dict) or (isinstance(node, nodes.Tuple) and node.ctx == "load"):
             return _through("bounded", node)
         return node
 
@@ -54,7 +52,7 @@ class PromptEnvironment(ImmutableSandboxedEnvironment):
     """Finds a prompt in `folder`, or else among the defaults, which are also `casegrid/NAME`."""
 
     intercepted_binops = frozenset(OPERATORS)
-    concat = staticmethod(_concat)  # type: ignore[assignment]
+    concat = staticmethod(_concat)
 
     def __init__(self, folder: Path) -> None:
         defaults = PackageLoader("casegrid.generation", "prompts")
@@ -83,14 +81,10 @@ class PromptEnvironment(ImmutableSandboxedEnvironment):
         try:
             return member(obj, attribute)
         except UndefinedError as error:
-            return (
-                partial(call_method, attribute, obj)
-                if attribute in METHOD_NAMES
-                else self.undefined(str(error))
-            )
+            return partial(call_method, attribute, obj) if attribute in METHOD_NAMES else self.undefined(str(error))
 
     getitem = getattr  # type: ignore[assignment]
 
-    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         spend(100 if isinstance(function, Macro | BlockReference) else 1)
         return super().call(context, function, *args, **kwargs)

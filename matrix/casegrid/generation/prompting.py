@@ -48,16 +48,12 @@ class Prompter:
 
     def _problem(self, name: str, error: Exception) -> Problem:
         own = [
-            frame
-            for frame in traceback.extract_tb(error.__traceback__)
-            if frame.filename.startswith(str(self._folder))
+            frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(str(self._folder))
         ]
         file = own[-1].filename.removeprefix(str(self._folder))[1:] if own else name
         message = error.message or "" if isinstance(error, TemplateSyntaxError) else explain(error)
         if isinstance(error, TemplateNotFound):
-            message = (
-                f"there is no prompt '{error.name}'. {suggest(error.name, [f'casegrid/{n}' for n in _NAMES])}"
-            )
+            message = f"there is no prompt '{error.name}'. {suggest(error.name, [f'casegrid/{n}' for n in _NAMES])}"
         elif isinstance(error, RecursionError):
             message = f'it includes or extends itself. To extend the default, name it "casegrid/{name}".'
         return Problem(Place(f"templates/{file}", own[-1].lineno or 1 if own else 1), message)
@@ -66,9 +62,7 @@ class Prompter:
         """The part that is the same for every case, so that providers can cache it."""
         if draft not in self._constant:
             taxonomy, text = self._taxonomy, self._render("system.jinja")
-            agents = {
-                name: a.about for name, a in taxonomy.agents.items() if not (a.retired or a.replaced_by)
-            }
+            agents = {name: a.about for name, a in taxonomy.agents.items() if not (a.retired or a.replaced_by)}
             if draft:
                 text += "\n\n" + self._render(
                     "draft.jinja",
@@ -81,14 +75,8 @@ class Prompter:
         return self._constant[draft]
 
     def _case(self, values: Mapping[str, LevelValue], **names: Any) -> str:
-        levels = [
-            {"name": level, "id": v.id, "about": v.about}
-            for level, v in values.items()
-            if level != "scenario"
-        ]
-        return self._render(
-            "case.jinja", cell={level: v.id for level, v in values.items()}, levels=levels, **names
-        )
+        levels = [{"name": level, "id": v.id, "about": v.about} for level, v in values.items() if level != "scenario"]
+        return self._render("case.jinja", cell={level: v.id for level, v in values.items()}, levels=levels, **names)
 
     def prompt(self, job: Job) -> Prompt:
         draft = not job.cell.scenario.outcomes
@@ -98,9 +86,7 @@ class Prompter:
             job.cell.values,
             goal=job.goal,
             facts=[{"label": mention.label, "value": show(mention.value)} for mention in job.mentions],
-            attributes={
-                path.replace(".", " ").replace("_", " "): text for path, text in _flatten(attributes)
-            },
+            attributes={path.replace(".", " ").replace("_", " "): text for path, text in _flatten(attributes)},
             withholds=job.withholds,
             variant=job.variant,
         )

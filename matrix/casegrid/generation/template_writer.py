@@ -12,6 +12,7 @@ from casegrid.taxonomy.expressions.printing import show
 from casegrid.taxonomy.model import Scenario
 
 _VAGUE_OPENINGS = ("Hello, I need some help.", "Hi, can someone help me with something?")
+_GREETING = re.compile(r"(Hi|Hello|Hey|Dear|Good (morning|afternoon|evening))\b")
 _SPACES = re.compile(r"[ \t]{2,}")
 
 
@@ -46,7 +47,10 @@ def _pick(choices: list[Expression], scope: Scope, random: Random) -> list[_Phra
 
 
 def _join(phrases: Iterable[_Phrase]) -> str:
-    *others, last = [phrase.text for phrase in phrases] or [""]
+    texts = [phrase.text for phrase in phrases]
+    if not _GREETING.match(texts[0]):  # a phrase that says hello belongs at the start
+        texts.sort(key=lambda text: not _GREETING.match(text))
+    *others, last = texts
     return " ".join([*(f"{text}." if text[-1].isalnum() else text for text in others), last])
 
 
@@ -78,9 +82,7 @@ def _compose(job: Job, scope: Scope, random: Random) -> tuple[str, list[str]]:
     request = _pick(scenario.says, scope, random)
     if not request:
         raise NoPhraseError(f"every phrase in the `says` of '{scenario.id}' is empty for this cell")
-    levels = sorted(
-        (level for level in values if level != "scenario"), key=lambda level: level == "adversarial"
-    )
+    levels = sorted((level for level in values if level != "scenario"), key=lambda level: level == "adversarial")
     picked = {level: _pick(scenario.phrases[level][values[level]], scope, random) for level in levels}
     persona = picked.pop("persona") if "persona" in picked and not values["persona"].withholds else []
     vague = [phrase for level in levels if values[level].withholds for phrase in picked.pop(level)]

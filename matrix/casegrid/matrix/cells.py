@@ -67,9 +67,7 @@ class Block:
 
 
 def axes_of(taxonomy: Taxonomy, scenario: Scenario) -> dict[str, list[LevelValue]]:
-    axes = {"scenario": [scenario.id]} | {
-        level: list(values.values()) for level, values in taxonomy.levels.items()
-    }
+    axes = {"scenario": [scenario.id]} | {level: list(values.values()) for level, values in taxonomy.levels.items()}
     return axes | {"category": [scenario.category]} if scenario.category else axes
 
 
@@ -129,9 +127,7 @@ class Matrix:
         if self.suite.strength:
             for row in self._covering:
                 if row["scenario"] == block.scenario.id:
-                    yield Cell(
-                        block.scenario, {k: row[k] for k in block.axes}, {k: row[k] for k in block.crossed}
-                    )
+                    yield Cell(block.scenario, {k: row[k] for k in block.axes}, {k: row[k] for k in block.crossed})
             return
         for levels in product(*block.axes.values()):
             values = dict(zip(block.axes, levels, strict=True))

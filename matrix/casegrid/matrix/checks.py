@@ -14,6 +14,7 @@ from casegrid.matrix.givens import NoValueError, OneRow
 from casegrid.matrix.situations import RuleBook, Situation
 from casegrid.matrix.truth import RetiredAgentError, annotate
 from casegrid.taxonomy.expressions.expression import RuleError
+from casegrid.taxonomy.expressions.printing import show
 from casegrid.taxonomy.model import Outcome, Scenario, Suite, Taxonomy, expressions_in
 
 _CELLS = 1_000  # of one scenario; past this, a random sample is tried
@@ -43,10 +44,7 @@ class _Checker:
     def cells(self, block: Block) -> Iterator[Cell]:
         """Allowed cells with every combination of the levels that rules read, and every value of the others."""
         scenario, axes = block.scenario, dict[str, list[Any]](block.axes) | block.crossed
-        parts = [
-            *scenario.deciding(),
-            *(part for given in scenario.givens.values() for part in given.expressions()),
-        ]
+        parts = [*scenario.deciding(), *(part for given in scenario.givens.values() for part in given.expressions())]
         names = scenario.names_behind(parts) | self.exclusions.levels
         read = {axis: values for axis, values in axes.items() if axis in names}
         rows: Iterable[Iterable[Any]] = product(*read.values())
@@ -61,10 +59,7 @@ class _Checker:
 
         rows = [row for row in rows if self.allowed(cell(row, 0))]
         turns = max(len(rows), min(_CELLS, max(map(len, axes.values()))))
-        return (
-            cell(row, turn)
-            for turn, row in enumerate(islice(cycle(self.random.sample(rows, len(rows))), turns))
-        )
+        return (cell(row, turn) for turn, row in enumerate(islice(cycle(self.random.sample(rows, len(rows))), turns)))
 
     def try_case(self, situation: Situation, outcome: Outcome | None, cell: Cell) -> None:
         scenario = cell.scenario
@@ -77,9 +72,9 @@ class _Checker:
         scope = scenario.scope({**cell.values, **givens})
         phrases = [by_id[cell.values[level]] for level, by_id in scenario.phrases.items()]
         printed = expressions_in([scenario.goal, scenario.says, scenario.follow_ups, phrases])
-        for run in (*scenario.mention, *(expression.text for expression in printed)):
+        for expression, convert in (*((m, None) for m in scenario.mention), *((p, show) for p in printed)):
             try:
-                run(scope)
+                expression(scope, convert)
             except RuleError as error:
                 self.report(error.during({**cell.values, **givens}).problems)
 
@@ -91,9 +86,7 @@ class _Checker:
                 situation = rules.situation(cell)
             except RuleError as error:
                 self.unsure.add(block.scenario)
-                if not (
-                    block.crossed and isinstance(error, NoValueError)
-                ):  # `generate` lists that cell as missing
+                if not (block.crossed and isinstance(error, NoValueError)):  # `generate` lists that cell as missing
                     self.report(error.problems)
                 continue
             if not situation.sound:
@@ -110,15 +103,12 @@ class _Checker:
         scenario = block.scenario
         for name, values in block.crossed.items():
             domain = self.book.rules(scenario).domains[name]
-            if (
-                isinstance(domain, OneRow)
-                and domain.given.where
-                and domain.names <= scenario.shared.data.keys()
-            ):
+            if isinstance(domain, OneRow) and domain.given.where and domain.names <= scenario.shared.data.keys():
                 for value, (_, place) in zip(values, suite.cross[name], strict=True):
                     for row in value if isinstance(value, list) else [value]:
                         if not domain.meets(scenario.scope({}), row):
-                            message = f"in {scenario.id}, {row} does not meet '{domain.given.where.source}'. Cross another row."
+                            where = domain.given.where.source
+                            message = f"in {scenario.id}, {row} does not meet '{where}'. Cross another row."
                             self.report([Problem(place, message)])
 
     def check_suite(self, suite: Suite) -> None:
@@ -140,7 +130,8 @@ class _Checker:
         for scenario in self.taxonomy.scenarios.values():
             for outcome in scenario.outcomes:
                 if outcome not in self.reached and scenario not in self.unsure:
-                    message = f"no draw reaches the outcome '{outcome.name}'. Check its 'when', the outcomes above it and the givens' ranges."
+                    advice = "Check its 'when', the outcomes above it and the givens' ranges."
+                    message = f"no draw reaches the outcome '{outcome.name}'. {advice}"
                     yield Problem(outcome.place, message, "warning")
 
 

@@ -38,9 +38,7 @@ def _tally(matrix: Matrix, block: Block) -> Counter[tuple[str, str]]:
     weight = block.size() // rows
     return Counter(
         {
-            (level, value): weight * tally[level, value]
-            if level in ruled
-            else weight * allowed // len(values)
+            (level, value): weight * tally[level, value] if level in ruled else weight * allowed // len(values)
             for level, values in block.axes.items()
             for value in values
         }

@@ -47,9 +47,7 @@ class _Builder:
         levels, crossed = self.spaces[picks["scenario"]]
         if any(axis not in levels and axis not in crossed for axis in picks):
             return False
-        values = {
-            axis: levels[axis][at] for axis, at in picks.items() if axis in levels and axis != "scenario"
-        }
+        values = {axis: levels[axis][at] for axis, at in picks.items() if axis in levels and axis != "scenario"}
         return self.exclusions.complete(values, levels) is not None
 
     def fill(self, seed: _Combination) -> dict[str, int] | None:

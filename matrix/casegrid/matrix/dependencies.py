@@ -44,9 +44,7 @@ def stored_givens(givens: Mapping[str, Any], all_reads: Iterable[Reads]) -> dict
     def stored(value: Any) -> Any:
         if type(value) is Row:
             key = value.table.key
-            return {
-                name: plain(cell) for name, cell in value.data.items() if name == key or (value, name) in read
-            }
+            return {name: plain(cell) for name, cell in value.data.items() if name == key or (value, name) in read}
         return [stored(item) for item in value] if isinstance(value, list) else plain(value)
 
     return {name: stored(value) for name, value in givens.items()}

@@ -18,9 +18,7 @@ _SEARCH_STEPS = 200_000
 class _Rule:
     def __init__(self, taxonomy: Taxonomy, expression: Expression) -> None:
         self.expression, self.shared = expression, taxonomy.shared
-        self.levels = [
-            level for level in ("scenario", *taxonomy.levels) if level in expression.references.names
-        ]
+        self.levels = [level for level in ("scenario", *taxonomy.levels) if level in expression.references.names]
         self.verdicts: dict[tuple[LevelValue | None, ...], bool] = {}
 
     def excludes(self, values: Values) -> bool:
@@ -46,11 +44,7 @@ class Exclusions:
 
     def complete(self, values: Values, axes: Axes) -> Values | None:
         """Some allowed cell on `axes` that has `values`, if there is one."""
-        cell = {
-            level: choices[0]
-            for level, choices in axes.items()
-            if len(choices) == 1 or level not in self.levels
-        }
+        cell = {level: choices[0] for level, choices in axes.items() if len(choices) == 1 or level not in self.levels}
         cell |= values
         open_levels = [level for level in axes if level not in cell]
         steps = iter(range(_SEARCH_STEPS))

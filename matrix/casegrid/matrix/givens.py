@@ -110,25 +110,18 @@ class Numbers(Domain):
         given = self.given
         assert given.low
         assert given.high
-        low, high = (
-            arithmetic.approximate(end(scope, arithmetic.numeric)) for end in (given.low, given.high)
-        )
+        low, high = (arithmetic.approximate(end(scope, arithmetic.numeric)) for end in (given.low, given.high))
         if low > high:
             raise NoValueError(Problem(given.place, f"min ({low}) is above max ({high})."))
         if high - low >= given.step * limits.RANGE_VALUES:
             advice = "Narrow it, or use a larger step."
             raise RuleError(
-                Problem(
-                    given.place, f"this range is past the limit of {limits.RANGE_VALUES:,} values. {advice}"
-                )
+                Problem(given.place, f"this range is past the limit of {limits.RANGE_VALUES:,} values. {advice}")
             )
         count = Steps(low, given.step, 0).index(high) + 1
-        whole = type(low) is int and type(given.step) is int
-        values = (
-            range(low, int(high // 1) + 2, int(given.step))[:count]
-            if whole
-            else Steps(low, given.step, count)
-        )
+        values: Sequence[Any] = Steps(low, given.step, count)
+        if isinstance(low, int) and isinstance(given.step, int):
+            values = range(low, low + count * given.step, given.step)
         if not self.names:
             self._constant = values
         return values
@@ -144,9 +137,7 @@ class Numbers(Domain):
         # JSON and `cross` drop trailing zeros. Spell it as a drawn value is spelt, so that it prints the same.
         with suppress(EvaluationError):
             steps = Steps(
-                getattr(self.given.low and self.given.low.tree, "value", 0),
-                self.given.step,
-                limits.RANGE_VALUES,
+                getattr(self.given.low and self.given.low.tree, "value", 0), self.given.step, limits.RANGE_VALUES
             )
             if stored in steps:
                 return steps[steps.index(stored)]
@@ -205,9 +196,7 @@ class OneRow(Domain):
         key = stored.get(table.key) if isinstance(stored, dict) else stored
         key = Decimal(repr(key)) if isinstance(key, float) else key
         if isinstance(key, list | dict) or (key := find_key(table.rows, key)) not in table.rows:
-            raise UnknownValueError(
-                f"{table.name} has no row whose {table.key} is '{key}'. {suggest(key, table.rows)}"
-            )
+            raise UnknownValueError(f"{table.name} has no row whose {table.key} is '{key}'. {suggest(key, table.rows)}")
         return table.rows[key]
 
 
@@ -216,9 +205,7 @@ class ManyRows(OneRow):
         assert self.given.count
         count = self.given.count(scope)
         if type(count) not in NUMBERS or count != int(count) or not 0 <= count <= limits.ROWS_DRAWN:
-            message = (
-                f"count must be a whole number from 0 to {limits.ROWS_DRAWN:,}, but it is {describe(count)}."
-            )
+            message = f"count must be a whole number from 0 to {limits.ROWS_DRAWN:,}, but it is {describe(count)}."
             raise RuleError(Problem(self.given.count.place, message))
         return int(count)
 
@@ -229,17 +216,16 @@ class ManyRows(OneRow):
         return perm(len(self.pool(scope)), min(self.count(scope), 12))
 
     def every(self, scope: Scope) -> Iterator[Any]:
-        rows = [row for row in self.pool(scope) if OneRow.admits(self, scope, row)]
-        return map(list, permutations(rows, self.count(scope)))
+        count = self.count(scope)
+        rows = [row for row in self.pool(scope) if OneRow.admits(self, scope, row)] if count else []
+        return map(list, permutations(rows, count))
 
     def draw(self, scope: Scope, random: Random) -> Any:
         return self._sample(scope, random, self.count(scope))
 
     def restore(self, stored: Any) -> Any:
         if not isinstance(stored, list):
-            raise UnknownValueError(
-                f"{self.name} is a list of rows, so each value to cross is a list of keys."
-            )
+            raise UnknownValueError(f"{self.name} is a list of rows, so each value to cross is a list of keys.")
         return [OneRow.restore(self, row) for row in stored]
 
 

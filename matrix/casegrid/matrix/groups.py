@@ -42,9 +42,7 @@ class Group:
             for row in value if isinstance(value, list) else [value]:
                 if where and not domain.meets(scope, row):
                     raise NoValueError(
-                        Problem(
-                            where.place, f"the crossed row {row} does not meet '{shorten(where.source)}'."
-                        )
+                        Problem(where.place, f"the crossed row {row} does not meet '{shorten(where.source)}'.")
                     )
             scope[domain.name] = value
 

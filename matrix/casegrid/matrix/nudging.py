@@ -33,9 +33,7 @@ class Nudge:
 
     def _recompiled(self, template: Any) -> Any:
         if isinstance(template, Expression):
-            return (
-                template.recompiled(self._compiler) if template.compares(self._compiler.measure) else template
-            )
+            return template.recompiled(self._compiler) if template.compares(self._compiler.measure) else template
         if isinstance(template, dict):
             return {key: self._recompiled(value) for key, value in template.items()}
         return [self._recompiled(value) for value in template] if isinstance(template, list) else template
@@ -43,10 +41,7 @@ class Nudge:
     def _asks(self, outcome: Outcome, scope: Scope) -> Any:
         if outcome not in self._demands:
             way = outcome.way
-            parts = [
-                [way.actions, way.route, way.state],
-                [way.forbidden, way.must_include, way.must_not_include],
-            ]
+            parts = [[way.actions, way.route, way.state], [way.forbidden, way.must_include, way.must_not_include]]
             self._demands[outcome] = self._recompiled(parts)
         return render(self._demands[outcome], scope)
 

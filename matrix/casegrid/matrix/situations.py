@@ -16,7 +16,8 @@ from casegrid.matrix.conditions import Analysis, Condition, settings_key
 from casegrid.matrix.givens import domains_of
 from casegrid.matrix.groups import Group, Point, groups_of
 from casegrid.matrix.nudging import Effect, Nudge
-from casegrid.matrix.regions import Nearest, Region, Survey
+from casegrid.matrix.regions import Nearest, Region
+from casegrid.matrix.surveys import Survey
 from casegrid.matrix.truth import first_outcome, uncovered
 from casegrid.taxonomy.expressions.arithmetic import add
 from casegrid.taxonomy.expressions.expression import RuleError, Scope
@@ -153,9 +154,7 @@ class Situation:
         comparison, closest = condition.comparison, found[0][1]
         assert comparison
         scenario, nudge = self.rules.scenario, self.rules.nudge(condition)
-        over_a_range = len(condition.givens) == 1 and all(
-            scenario.givens[name].low for name in condition.givens
-        )
+        over_a_range = len(condition.givens) == 1 and all(scenario.givens[name].low for name in condition.givens)
         settings = settings_key(condition.settings, scenario.scope(self.base)) if over_a_range else ()
         threshold = Threshold(condition, closest.limit, settings)
         on_threshold = opposite is not None or closest.distance == 0
@@ -166,9 +165,7 @@ class Situation:
 
         def run(trial: _Trial) -> tuple[Outcome | RuleError | None, Effect]:
             limit = comparison.limit(trial.scope(scenario.lets))
-            return self._outcome(trial), nudge.effect(
-                trial.scope, *(add(limit, margin) for margin in margins)
-            )
+            return self._outcome(trial), nudge.effect(trial.scope, *(add(limit, margin) for margin in margins))
 
         best, best_distance = Effect.NOTHING, closest.distance
         for region, nearest in found[:_REGIONS_A_SIDE]:
@@ -179,19 +176,8 @@ class Situation:
                     continue
                 if effect > best:
                     best, best_distance = effect, nearest.distance
-                if nearest.distance == closest.distance or (effect, nearest.distance) == (
-                    best,
-                    best_distance,
-                ):
-                    edge = Edge(
-                        threshold,
-                        closest.holds,
-                        nearest.distance,
-                        effect,
-                        on_threshold,
-                        group,
-                        nearest.points,
-                    )
+                if nearest.distance == closest.distance or (effect, nearest.distance) == (best, best_distance):
+                    edge = Edge(threshold, closest.holds, nearest.distance, effect, on_threshold, group, nearest.points)
                     yield Target(outcome, trial.regions, edge)
 
     def draw(self, target: Target, cell: Cell, random: Random) -> dict[str, Any]:
@@ -211,9 +197,7 @@ class Rules:
 
     def __init__(self, scenario: Scenario, crossed: Collection[str]) -> None:
         self.scenario, self.domains = scenario, domains_of(scenario)
-        self._analysis = analysis = Analysis(
-            scenario, [name for name in scenario.givens if name not in crossed]
-        )
+        self._analysis = analysis = Analysis(scenario, [name for name in scenario.givens if name not in crossed])
         self._groups = groups_of(analysis, list(self.domains.values()))
         self.group_of = {domain.name: group for group in self._groups for domain in group.domains}
         self._fixed = [condition.test for condition in analysis.conditions if not condition.givens]
@@ -245,10 +229,10 @@ class Rules:
                         names = {name for domain in (*group.domains, *group.crossed) for name in domain.names}
                         raise error.during({name: base[name] for name in base if name in names}) from None
                 surveys[group] = self._surveys[key]
-            key = (*surveys.values(), *settings_key(self._fixed, scope))
-            if key not in self._by_key:
-                self._by_key[key] = Situation(self, base, surveys)
-            self._by_inputs[inputs] = self._by_key[key]
+            alike = (*surveys.values(), *settings_key(self._fixed, scope))
+            if alike not in self._by_key:
+                self._by_key[alike] = Situation(self, base, surveys)
+            self._by_inputs[inputs] = self._by_key[alike]
         return self._by_inputs[inputs]
 
 

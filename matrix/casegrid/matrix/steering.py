@@ -55,9 +55,7 @@ class Steering:
             self._cases[pool].append(case)
         self._pools = random.sample(list(self._cases), len(self._cases))
         self._edges = {pool: _best_edges(pool.situation) if pool.at_edge else [] for pool in self._pools}
-        self._matching = Matching[Pool, list[Target]](
-            {pool: len(cases) for pool, cases in self._cases.items()}
-        )
+        self._matching = Matching[Pool, list[Target]]({pool: len(cases) for pool, cases in self._cases.items()})
         self._plain: dict[Outcome | None, _Demand] = {}  # outcomes whose case is not yet also on a threshold
         self.unmet: list[str] = []
         for outcome in outcomes:
@@ -100,28 +98,19 @@ class Steering:
         order.sort(key=lambda pair: pair[0])
         for (minor, equality, repeat, *_), threshold in order[:_THRESHOLDS]:
             met = [
-                self._cover_side(side, edge_first=not (minor or equality))
-                for side in thresholds[threshold].values()
+                self._cover_side(side, edge_first=not (minor or equality)) for side in thresholds[threshold].values()
             ]
             if not all(met) and not (minor or equality or repeat):
                 at = "" if threshold.limit is None else f" at {threshold.limit}"
-                self.unmet.append(
-                    f"a side of the threshold{at} in '{shorten(threshold.condition.test.source, 60)}'"
-                )
+                self.unmet.append(f"a side of the threshold{at} in '{shorten(threshold.condition.test.source, 60)}'")
 
     def _cover_side(self, side: _Side, *, edge_first: bool) -> bool:
         side = sorted(side, key=lambda entry: entry[0].at_edge != edge_first)
         for effect in sorted({edge.effect for _, _, edge in side}, reverse=True):
             distance = min(edge.distance for _, _, edge in side if edge.effect is effect)
-            best = [
-                (pool, target)
-                for pool, target, edge in side
-                if (edge.effect, edge.distance) == (effect, distance)
-            ]
+            best = [(pool, target) for pool, target, edge in side if (edge.effect, edge.distance) == (effect, distance)]
             # One case can stand for both an outcome and this side, which matters when cases are few.
-            for outcome in dict.fromkeys(
-                target.outcome for _, target in best if target.outcome in self._plain
-            ):
+            for outcome in dict.fromkeys(target.outcome for _, target in best if target.outcome in self._plain):
                 self._matching.remove(self._plain[outcome])
                 if self._matching.add(_by_pool(pair for pair in best if pair[1].outcome is outcome)):
                     del self._plain[outcome]
@@ -137,10 +126,7 @@ class Steering:
         random, targets, rest = self._random, dict[int, Target](), list[tuple[Pool, int]]()
         self._uses: Counter[Any] = Counter()
         for pool in self._pools:
-            cases, offers = (
-                random.sample(self._cases[pool], len(self._cases[pool])),
-                self._matching.offers(pool),
-            )
+            cases, offers = (random.sample(self._cases[pool], len(self._cases[pool])), self._matching.offers(pool))
             for case, offer in zip(cases, offers, strict=False):
                 targets[case] = self._use(pool, offer)
             rest += [(pool, case) for case in cases[len(offers) :]]
@@ -148,18 +134,14 @@ class Steering:
         for pool, case in sorted(rest, key=lambda pair: not pair[0].at_edge):
             choices = self._edges[pool] or list(pool.situation.targets.values())
             usage = self._edge_usage if self._edges[pool] else self._outcome_usage
-            targets[case] = self._use(
-                pool, min(choices, key=lambda choice: (usage(choice[0]), random.random()))
-            )
+            targets[case] = self._use(pool, min(choices, key=lambda choice: (usage(choice[0]), random.random())))
         return [targets[case] for case in range(count)]
 
     def _use(self, pool: Pool, targets: list[Target]) -> Target:
         target = self._random.choice(targets)
         if target.edge:
             self._uses[target.edge.threshold, target.edge.holds] += 1
-        if (
-            target.outcome and len(pool.situation.targets) > 1
-        ):  # cells that have no choice do not tip the balance
+        if target.outcome and len(pool.situation.targets) > 1:  # cells that have no choice do not tip the balance
             self._uses[target.outcome] += 1
             self._uses[target.outcome.way.should_complete] += 1
         return target

@@ -27,9 +27,7 @@ class Annotation(NamedTuple):
     reads: Reads
 
 
-def first_outcome(
-    scenario: Scenario, scope: Scope, whens: Iterable[Expression | None] | None = None
-) -> Outcome | None:
+def first_outcome(scenario: Scenario, scope: Scope, whens: Iterable[Expression | None] | None = None) -> Outcome | None:
     """The first outcome whose `when` holds. `whens` stands in for the outcomes' own."""
     for outcome, when in zip(scenario.outcomes, whens or [o.when for o in scenario.outcomes], strict=True):
         if when is None or when.holds(scope):
@@ -63,9 +61,7 @@ def _route(taxonomy: Taxonomy, way: Way, scope: Scope) -> list[str]:
     for step in way.route:
         if name := step.text(scope):
             if taxonomy.agents and name not in taxonomy.agents:
-                raise RuleError(
-                    Problem(step.place, f"unknown agent '{name}'. {suggest(name, taxonomy.agents)}")
-                )
+                raise RuleError(Problem(step.place, f"unknown agent '{name}'. {suggest(name, taxonomy.agents)}"))
             names.append(name)
     return current_route(taxonomy, names)
 
@@ -84,17 +80,13 @@ def _demands(taxonomy: Taxonomy, way: Way, scope: Scope) -> Json:
         "confirmation_must_include": [
             {"label": label, "value": render(value, scope)} for label, value in way.must_include.items()
         ],
-        "confirmation_must_not_include": [
-            text for item in way.must_not_include if (text := item.text(scope))
-        ],
+        "confirmation_must_not_include": [text for item in way.must_not_include if (text := item.text(scope))],
     }
 
 
 def breakdown(taxonomy: Taxonomy, cell: Cell, scope: Scope, rubric: Rubric) -> Json:
     """`rubric` with what the cell's values add to it, by dimension."""
-    added = [
-        by_id[cell.values[level]] for level, by_id in taxonomy.expects.items() if cell.values[level] in by_id
-    ]
+    added = [by_id[cell.values[level]] for level, by_id in taxonomy.expects.items() if cell.values[level] in by_id]
     merged: Rubric = {}
     for part in (rubric, *added):
         for dimension, criteria in part.items():
@@ -132,8 +124,7 @@ def _behavior(way: Way, demands: Json, scope: Scope) -> str:
         for action in demands["task_completion"]["required_actions"]
     ]
     facts = [
-        f"the {fact['label']}"
-        + ("" if isinstance(fact["value"], list | None) else f" ({_spelt(fact['value'])})")
+        f"the {fact['label']}" + ("" if isinstance(fact["value"], list | None) else f" ({_spelt(fact['value'])})")
         for fact in demands["confirmation_must_include"]
     ]
     sentences = ["Completes the request." if way.should_complete else "Does not complete the request."]

@@ -6,7 +6,7 @@ import random
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from casegrid.errors import CasegridError, ModelError, RequestError, shorten
 from casegrid.models.endpoint import Endpoint
@@ -42,21 +42,15 @@ async def _opened(model: Model | Endpoint) -> AsyncIterator[Model]:
 
 async def _complete(model: Model, prompt: Prompt) -> str:
     try:
-        if inspect.iscoroutinefunction(model.complete):
-            reply = model.complete(prompt)
-        else:
-            reply = await asyncio.to_thread(model.complete, prompt)
+        complete: Callable[[Prompt], Any] = model.complete
+        reply = complete(prompt) if inspect.iscoroutinefunction(complete) else await asyncio.to_thread(complete, prompt)
         text = await reply if inspect.isawaitable(reply) else reply
     except CasegridError:
         raise
     except Exception as error:
-        raise ModelError(
-            f"{name_of(model)} raised {type(error).__name__}: {shorten(str(error), 300)}"
-        ) from error
+        raise ModelError(f"{name_of(model)} raised {type(error).__name__}: {shorten(str(error), 300)}") from error
     if not isinstance(text, str):
-        raise ModelError(
-            f"{name_of(model)}.complete must return the reply's text, not {type(text).__name__}."
-        )
+        raise ModelError(f"{name_of(model)}.complete must return the reply's text, not {type(text).__name__}.")
     return text
 
 
@@ -67,9 +61,7 @@ async def _ask(model: Model, question: Question[_Answer]) -> _Answer:
             return question.read(await _complete(model, question.prompt))
         except RequestError as error:
             # Being told to wait is no failure, so it draws on patience and not on attempts.
-            attempts, waited = (
-                (attempts, waited + max(error.wait, 5)) if error.wait else (attempts + 1, waited)
-            )
+            attempts, waited = (attempts, waited + max(error.wait, 5)) if error.wait else (attempts + 1, waited)
             if not error.retry or attempts == ATTEMPTS or waited > _PATIENCE:
                 raise
             wait = _FIRST_BACKOFF * 2 ** (attempts - 1) if error.wait is None else error.wait

@@ -70,9 +70,7 @@ class AzureAdapter:
             async with asyncio.timeout(endpoint.timeout):
                 response = await self._client.send_request(request, **options)
         except ClientAuthenticationError as error:
-            raise ModelError(
-                f"Entra ID gave no token: {self._quote(error.message)} Try `az login`."
-            ) from None
+            raise ModelError(f"Entra ID gave no token: {self._quote(error.message)} Try `az login`.") from None
         except TimeoutError:
             raise RequestError(f"the model gave no reply in {endpoint.timeout:g} s", retry=True) from None
         except (AzureError, ClientError) as error:
@@ -122,11 +120,13 @@ class AzureAdapter:
             status in (400, 404) and f"'{endpoint.name}'" in said.replace('"', "'")
         ):
             return ModelError(
-                f"The server cannot use the model '{endpoint.name}' ({answer}). Check --model; on Azure it is the deployment's name."
+                f"The server cannot use the model '{endpoint.name}' ({answer}). "
+                "Check --model; on Azure it is the deployment's name."
             )
         if status in (404, 405) or 300 <= status < 400:
             return ModelError(
-                f"There is no chat model at {endpoint.address.base} ({answer}). Check --endpoint, which usually ends in /v1, and --model."
+                f"There is no chat model at {endpoint.address.base} ({answer}). "
+                "Check --endpoint, which usually ends in /v1, and --model."
             )
         if code == "insufficient_quota":
             return ModelError(f"The account is out of quota ({answer}).")

@@ -36,20 +36,14 @@ class Endpoint:
     ) -> None:
         url, model = url or os.environ.get(ENDPOINT_VARIABLE), model or os.environ.get(MODEL_VARIABLE)
         if not url:
-            raise CasegridError(
-                f"A model needs an endpoint. Pass --endpoint URL, or set {ENDPOINT_VARIABLE}."
-            )
+            raise CasegridError(f"A model needs an endpoint. Pass --endpoint URL, or set {ENDPOINT_VARIABLE}.")
         if not model:
-            raise CasegridError(
-                f"An endpoint needs a model's name. Pass --model NAME, or set {MODEL_VARIABLE}."
-            )
+            raise CasegridError(f"An endpoint needs a model's name. Pass --model NAME, or set {MODEL_VARIABLE}.")
         self.address, self.name, self.timeout = resolve(url), model, timeout
         self.entra, self.credential = entra or credential is not None, credential
         self.key = "" if self.entra else (key or os.environ.get(KEY_VARIABLE, "")).strip()
         if not (self.key.isascii() and self.key.isprintable()):
-            raise CasegridError(
-                f"The key in {KEY_VARIABLE} holds a character that no key has. Copy it again."
-            )
+            raise CasegridError(f"The key in {KEY_VARIABLE} holds a character that no key has. Copy it again.")
         if self.address.azure and not (self.key or self.entra):
             raise CasegridError(
                 f"Azure needs credentials. Set {KEY_VARIABLE}, or pass --entra to sign in with Entra ID."

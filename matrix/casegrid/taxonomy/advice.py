@@ -56,8 +56,6 @@ def _unknowable(scenario: Scenario) -> Iterator[Problem]:
 
 def likely_slips(context: Context, taxonomy: Taxonomy) -> list[Problem]:
     problems = [*_misspelt_attributes(context), *_misspelt_actions(context)]
-    if all(
-        problem.severity == "warning" for problem in context.problems
-    ):  # a broken expression hides its names
+    if all(problem.severity == "warning" for problem in context.problems):  # a broken expression hides its names
         problems += [problem for scenario in taxonomy.scenarios.values() for problem in _unknowable(scenario)]
     return problems

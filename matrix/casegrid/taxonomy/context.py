@@ -73,9 +73,7 @@ class Context:
             for key in data:
                 if "{{" in str(key):
                     self.error((*keys, key), "a key cannot be a template. Put the template in its value.")
-            return {
-                str(id_text(key)): self.nested(value, (*keys, key), symbols) for key, value in data.items()
-            }
+            return {str(id_text(key)): self.nested(value, (*keys, key), symbols) for key, value in data.items()}
         if isinstance(data, list):
             return [self.nested(value, (*keys, i), symbols) for i, value in enumerate(data)]
         if isinstance(data, str) and "{" in data:
@@ -87,9 +85,7 @@ class Context:
         return {
             dimension: [
                 Criterion(
-                    self.expression(
-                        line.criterion, (*keys, dimension, i, "criterion"), symbols, template=True
-                    ),
+                    self.expression(line.criterion, (*keys, dimension, i, "criterion"), symbols, template=True),
                     line.points,
                     None
                     if line.check is None

@@ -17,9 +17,7 @@ _LAST = (
     "Holloway Ishikawa Jansen Kowalczyk Larkin Lindqvist Marchetti Mbeki Nakamura Novak Okafor Pemberton "
     "Quintero Rahimi Sandoval Thackeray Underhill Varga Whitlock Yilmaz"
 )
-_NATURE = (
-    "Alder Aspen Birch Bramble Cedar Clover Fern Finch Hazel Heron Juniper Larch Linden Otter Rowan Wren"
-)
+_NATURE = "Alder Aspen Birch Bramble Cedar Clover Fern Finch Hazel Heron Juniper Larch Linden Otter Rowan Wren"
 
 
 def _one_of(words: str) -> Callable[[Random], str]:

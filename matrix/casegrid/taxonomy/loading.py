@@ -21,10 +21,7 @@ _USUAL_LEVELS = ("category", "complexity", "persona", "adversarial")
 _FOLDER_NAME = re.compile(r"\w[\w .-]{0,80}(?<![ .])")
 _DEFAULT_RUBRIC = {
     "information_accuracy": {"criterion": "Gives every required fact", "check": "said_all"},
-    "action_correctness": {
-        "criterion": "Takes the required actions and no forbidden one",
-        "check": "acted_right",
-    },
+    "action_correctness": {"criterion": "Takes the required actions and no forbidden one", "check": "acted_right"},
 }
 
 
@@ -36,11 +33,7 @@ def _table(context: Context, root: Path, name: str, spec: TableSpec) -> Table | 
     elif not path.is_relative_to(root):
         context.error(keys, f"'{spec.file}' is outside the project. Copy or link it into the project.")
     elif not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
-        near = [
-            os.path.relpath(p, root / "taxonomy")
-            for p in (root / "taxonomy").rglob("*")
-            if p.suffix in SUFFIXES
-        ]
+        near = [os.path.relpath(p, root / "taxonomy") for p in (root / "taxonomy").rglob("*") if p.suffix in SUFFIXES]
         context.known(keys, "file", spec.file, [other for other in sorted(near) if other != spec.file], "")
     else:
         try:
@@ -92,14 +85,10 @@ def _check_agents(context: Context) -> None:
         while (heir := agents[chain[-1]].replaced_by) in agents and heir not in chain:
             chain.append(str(heir))
         if heir == name:
-            context.error(
-                keys, f"these agents replace each other in a circle: {' -> '.join([*chain, name])}."
-            )
+            context.error(keys, f"these agents replace each other in a circle: {' -> '.join([*chain, name])}.")
 
 
-def _suite(
-    context: Context, name: str, spec: SuiteSpec, axes: dict[str, Any], scenarios: dict[str, Scenario]
-) -> Suite:
+def _suite(context: Context, name: str, spec: SuiteSpec, axes: dict[str, Any], scenarios: dict[str, Scenario]) -> Suite:
     keys = ("suites", name)
     if not _FOLDER_NAME.fullmatch(name):
         context.error(keys, f"'{name}' cannot name a folder. Use letters, digits, '_' and '-'.")
@@ -109,8 +98,7 @@ def _suite(
     for level, ids in spec.only.items():
         if context.known((*keys, "only", level), "level", level, axes, "levels"):
             found = [
-                context.known((*keys, "only", level, i), level, id, axes[level], level)
-                for i, id in enumerate(ids)
+                context.known((*keys, "only", level, i), level, id, axes[level], level) for i, id in enumerate(ids)
             ]
             if all(found):
                 only[level] = ids
@@ -131,9 +119,7 @@ def _suite(
 
 def _common(context: Context, root: Path, specs: dict[str, ScenarioSpec], ids: list[LevelValue]) -> Common:
     spec, levels = context.spec, _levels(context)
-    tables = {
-        name: table for name in spec.tables if (table := _table(context, root, name, spec.tables[name]))
-    }
+    tables = {name: table for name in spec.tables if (table := _table(context, root, name, spec.tables[name]))}
     shared = Record("", spec.facts | tables)
     symbols: dict[str, Any] = {"scenario": AnyOf(ids)}
     for section, names in (("levels", levels), ("tables", tables), ("facts", spec.facts)):
@@ -141,9 +127,7 @@ def _common(context: Context, root: Path, specs: dict[str, ScenarioSpec], ids: l
             if claim_name(context, (section, name), symbols):
                 symbols[name] = AnyOf(list(levels[name].values())) if name in levels else shared.data[name]
     # General phrases and rubrics may use the names of any scenario. Each is tried later where it applies.
-    anywhere = {
-        name: None for scenario in specs.values() for name in (*scenario.given, *scenario.let)
-    } | symbols
+    anywhere = {name: None for scenario in specs.values() for name in (*scenario.given, *scenario.let)} | symbols
     default = {dimension: [CriterionSpec.model_validate(line)] for dimension, line in _DEFAULT_RUBRIC.items()}
     return Common(
         shared=shared,
@@ -151,10 +135,7 @@ def _common(context: Context, root: Path, specs: dict[str, ScenarioSpec], ids: l
         levels=levels,
         symbols=symbols,
         phrases={
-            level: {
-                id: context.templates(v.says, ("levels", level, id, "says"), anywhere)
-                for id, v in values.items()
-            }
+            level: {id: context.templates(v.says, ("levels", level, id, "says"), anywhere) for id, v in values.items()}
             for level, values in spec.levels.items()
         },
         expects={
@@ -165,9 +146,7 @@ def _common(context: Context, root: Path, specs: dict[str, ScenarioSpec], ids: l
             }
             for level, values in spec.levels.items()
         },
-        rubrics={
-            name: context.rubric(rubric, ("rubrics", name), anywhere) for name, rubric in spec.rubrics.items()
-        },
+        rubrics={name: context.rubric(rubric, ("rubrics", name), anywhere) for name, rubric in spec.rubrics.items()},
         default_rubric=context.rubric(default, ("rubrics",), anywhere),
     )
 
@@ -196,9 +175,7 @@ def load_taxonomy(root: Path) -> tuple[Taxonomy, list[Problem]]:
         actions=spec.actions,
         levels=common.levels,
         expects=common.expects,
-        exclude=[
-            context.expression(rule, ("exclude", i), common.symbols) for i, rule in enumerate(spec.exclude)
-        ],
+        exclude=[context.expression(rule, ("exclude", i), common.symbols) for i, rule in enumerate(spec.exclude)],
         scenarios=scenarios,
         suites={
             name: _suite(context, name, suite, axes, scenarios)

@@ -41,9 +41,7 @@ class Way:
     behavior: Expression | None
 
     def expressions(self) -> Iterator[Expression]:
-        return expressions_in(
-            [self.actions, self.route, self.state, self.must_include, self.must_not_include]
-        )
+        return expressions_in([self.actions, self.route, self.state, self.must_include, self.must_not_include])
 
 
 @dataclass(frozen=True, eq=False)

@@ -112,7 +112,5 @@ def unknown_references(expression: Expression, symbols: Symbols) -> Iterator[tup
             if not any(guard[: len(wrong)] == wrong for guard in references.guarded):
                 yield wrong[-1], Problem(expression.place, message)
     for path, literal in references.compared:
-        if not _unknown(path, symbols) and (
-            problem := _never_equal(expression, path, literal, symbols[path[0]])
-        ):
+        if not _unknown(path, symbols) and (problem := _never_equal(expression, path, literal, symbols[path[0]])):
             yield literal, problem

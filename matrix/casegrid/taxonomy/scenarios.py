@@ -35,7 +35,7 @@ def claim_name(context: Context, keys: Keys, taken: dict[str, Any]) -> bool:
     if name in taken:
         context.error(
             keys,
-            f"'{name}' is defined twice: facts, tables, levels, givens and lets share their names, and 'scenario' is taken.",
+            f"'{name}' is defined twice: facts, tables, levels, givens, lets and 'scenario' share their names.",
         )
     return name not in taken
 
@@ -61,14 +61,11 @@ class ScenarioBuilder:
             else Expression(self.id.id, place, nodes.Const(self.id.replace("_", " "))),
             givens=givens,
             lets=lets,
-            mention=[
-                context.expression(m, (*keys, "mention", i), symbols) for i, m in enumerate(spec.mention)
-            ],
+            mention=[context.expression(m, (*keys, "mention", i), symbols) for i, m in enumerate(spec.mention)],
             setup=context.nested(spec.setup, (*keys, "setup"), symbols),
             says=context.templates(spec.says, (*keys, "says"), symbols),
             follow_ups=[
-                context.templates(turn, (*keys, "follow_ups", i), symbols)
-                for i, turn in enumerate(spec.follow_ups)
+                context.templates(turn, (*keys, "follow_ups", i), symbols) for i, turn in enumerate(spec.follow_ups)
             ],
             phrases=self._phrases(),
             outcomes=self._outcomes(),
@@ -83,7 +80,9 @@ class ScenarioBuilder:
             used = {used for part in given.expressions() for used in part.references.names}
             for let in sorted(used & scenario.lets.keys()):
                 if late := sorted(scenario.names_behind([scenario.lets[let]]).intersection(undrawn)):
-                    message = f"this uses '{let}', which needs '{late[0]}' before that is drawn. Use only the givens above."
+                    message = (
+                        f"this uses '{let}', which needs '{late[0]}' before that is drawn. Use only the givens above."
+                    )
                     self.context.error((*self.keys, "given", name), message)
                     scenario.lets[let] = Expression.broken(given.place)
             undrawn.remove(name)
@@ -92,9 +91,7 @@ class ScenarioBuilder:
         categories, category = self.common.levels.get("category", {}), self.spec.category
         if category is None:
             if len(categories) > 1 and not self.context.left_out((*self.keys, "category")):
-                self.context.error(
-                    self.keys, f"'category' is required. Choose from: {', '.join(categories)}."
-                )
+                self.context.error(self.keys, f"'category' is required. Choose from: {', '.join(categories)}.")
         elif self.context.known((*self.keys, "category"), "category", category, categories, "category"):
             return categories[category]
         return next(iter(categories.values()), None)
@@ -130,11 +127,7 @@ class ScenarioBuilder:
 
         def part(key: str, extra: dict[str, Any]) -> Expression | None:
             source = getattr(spec, key)
-            return (
-                None
-                if source is None
-                else context.expression(source, (*keys, key), self.symbols | lets | extra)
-            )
+            return None if source is None else context.expression(source, (*keys, key), self.symbols | lets | extra)
 
         given = Given(
             name,
@@ -172,9 +165,7 @@ class ScenarioBuilder:
                 self.context.error(
                     keys, "only the last outcome may omit 'when': those below this one would never apply."
                 )
-        if outcomes and any(
-            len(gone) == 4 and gone[:3] == (*self.keys, "outcomes") for gone in self.context.dropped
-        ):
+        if outcomes and any(len(gone) == 4 and gone[:3] == (*self.keys, "outcomes") for gone in self.context.dropped):
             # An outcome was left out, so what the others leave uncovered is unknown.
             outcomes.append(replace(outcomes[-1], when=Expression.broken(outcomes[-1].place)))
         return outcomes
@@ -207,11 +198,7 @@ class ScenarioBuilder:
         context, symbols, agents = self.context, self.symbols, self.context.spec.agents
         route = context.templates(spec.route, (*keys, "route"), symbols)
         for i, agent in enumerate(spec.route):
-            if (
-                agents
-                and "{" not in agent
-                and not context.known((*keys, "route", i), "agent", agent, agents, "agents")
-            ):
+            if agents and "{" not in agent and not context.known((*keys, "route", i), "agent", agent, agents, "agents"):
                 route[i] = Expression.broken(route[i].place)
         actions = [
             {"name": name, "arguments": context.nested(arguments or {}, (*keys, "actions", i, name), symbols)}
@@ -250,6 +237,5 @@ class ScenarioBuilder:
             if name in required or name in way.allowed:
                 other = "required" if name in required else "allowed"
                 self.context.error(
-                    (*keys, "forbidden", i),
-                    f"'{name}' is both {other} and forbidden. Remove it from one list.",
+                    (*keys, "forbidden", i), f"'{name}' is both {other} and forbidden. Remove it from one list."
                 )

@@ -4,15 +4,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    PlainValidator,
-    ValidationInfo,
-    model_validator,
-)
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, ValidationInfo, model_validator
 
 from casegrid.taxonomy.expressions.values import describe
 from casegrid.taxonomy.source import id_text
@@ -35,9 +27,7 @@ def _level(values: Any) -> Any:
     ids = [id_text(value) for value in values]
     for value in ids:
         if not isinstance(value, str):
-            raise ValueError(
-                f"a list holds only ids, but found {describe(value)}. To describe them, drop the dashes."
-            )
+            raise ValueError(f"a list holds only ids, but found {describe(value)}. To describe them, drop the dashes.")
     if len(set(ids)) < len(ids):
         raise ValueError(f"'{next(id for id in ids if ids.count(id) > 1)}' is defined twice. Keep one.")
     return dict.fromkeys(ids)
@@ -45,9 +35,7 @@ def _level(values: Any) -> Any:
 
 def _action(value: Any) -> Any:
     if isinstance(value, dict) and len(value) != 1:
-        raise ValueError(
-            "write each action as NAME or as {NAME: {argument: value}}, with its arguments indented."
-        )
+        raise ValueError("write each action as NAME or as {NAME: {argument: value}}, with its arguments indented.")
     return {value: None} if isinstance(value, str) else value
 
 
@@ -61,9 +49,7 @@ Action = Annotated[
 ]
 Turn = Annotated[
     list[str],
-    BeforeValidator(
-        lambda turn: [turn] if isinstance(turn, str) else turn, json_schema_input_type=str | list[str]
-    ),
+    BeforeValidator(lambda turn: [turn] if isinstance(turn, str) else turn, json_schema_input_type=str | list[str]),
 ]
 
 
@@ -100,8 +86,7 @@ RubricSpec = dict[
     Id,
     list[
         Annotated[
-            CriterionSpec,
-            BeforeValidator(_short_for("criterion", str), json_schema_input_type=str | CriterionSpec),
+            CriterionSpec, BeforeValidator(_short_for("criterion", str), json_schema_input_type=str | CriterionSpec)
         ]
     ],
 ]
@@ -165,9 +150,7 @@ class GivenSpec(Spec):
             ({"fake"}, set[str]()),
         ]
         if not any(needed <= used <= needed | optional for needed, optional in forms):
-            raise ValueError(
-                "a given is a list of choices, {min, max, step}, {from, where, count} or {fake}."
-            )
+            raise ValueError("a given is a list of choices, {min, max, step}, {from, where, count} or {fake}.")
         return self
 
 
@@ -203,8 +186,7 @@ class ScenarioSpec(Spec):
     given: dict[
         Id,
         Annotated[
-            GivenSpec,
-            BeforeValidator(_short_for("choices", list), json_schema_input_type=list[Any] | GivenSpec),
+            GivenSpec, BeforeValidator(_short_for("choices", list), json_schema_input_type=list[Any] | GivenSpec)
         ],
     ] = {}
     let: dict[Id, Code] = {}
@@ -226,9 +208,7 @@ class SuiteSpec(Spec):
 
 
 _ABOUT = _short_for("about", str)
-_Values = dict[
-    Id, Annotated[ValueSpec, BeforeValidator(_ABOUT, json_schema_input_type=str | ValueSpec | None)]
-]
+_Values = dict[Id, Annotated[ValueSpec, BeforeValidator(_ABOUT, json_schema_input_type=str | ValueSpec | None)]]
 LevelSpec = Annotated[
     _Values, Field(min_length=1), BeforeValidator(_level, json_schema_input_type=list[Scalar] | _Values)
 ]
@@ -241,9 +221,7 @@ class TaxonomySpec(Spec):
     about: str = ""
     facts: dict[Id, Any] = {}
     tables: dict[Id, TableSpec] = {}
-    agents: dict[
-        Id, Annotated[AgentSpec, BeforeValidator(_ABOUT, json_schema_input_type=str | AgentSpec | None)]
-    ] = {}
+    agents: dict[Id, Annotated[AgentSpec, BeforeValidator(_ABOUT, json_schema_input_type=str | AgentSpec | None)]] = {}
     actions: dict[
         Id, Annotated[ActionSpec, BeforeValidator(_ABOUT, json_schema_input_type=str | ActionSpec | None)]
     ] = {}
@@ -255,9 +233,7 @@ class TaxonomySpec(Spec):
         Id,
         Annotated[
             SuiteSpec,
-            BeforeValidator(
-                lambda suite: {} if suite is None else suite, json_schema_input_type=SuiteSpec | None
-            ),
+            BeforeValidator(lambda suite: {} if suite is None else suite, json_schema_input_type=SuiteSpec | None),
         ],
     ] = {}
 

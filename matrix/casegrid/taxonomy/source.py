@@ -32,9 +32,7 @@ class Source:
             if isinstance(node, YamlMap):
                 found = [key] if key in node else [k for k in node if id_text(k) == id_text(key)]
             elif isinstance(node, YamlList):  # by position or, in a list of ids, by id
-                found = (
-                    [key] if isinstance(key, int) else [i for i, v in enumerate(node) if id_text(v) == key]
-                )
+                found = [key] if isinstance(key, int) else [i for i, v in enumerate(node) if id_text(v) == key]
             else:
                 found = []
             if not found:
@@ -80,9 +78,7 @@ def _merge(first: YamlMap, second: YamlMap, keys: Keys, problems: list[Problem])
 def read_source(root: Path, problems: list[Problem]) -> Source:
     """Raises `TaxonomyError` if a file cannot be read, since all that it defines would be reported as unknown."""
     folder = root / "taxonomy"
-    paths = [
-        path for path in folder.rglob("*") if path.suffix.lower() in (".yaml", ".yml") and not path.is_dir()
-    ]
+    paths = [path for path in folder.rglob("*") if path.suffix.lower() in (".yaml", ".yml") and not path.is_dir()]
     # Hidden files are editors' backups and macOS's metadata.
     names = sorted(name for path in paths if "/." not in (name := path.relative_to(root).as_posix()))
     if not names:
@@ -100,9 +96,7 @@ def read_source(root: Path, problems: list[Problem]) -> Source:
             if isinstance(document, YamlMap):
                 data = _merge(data, document, (), problems)
             elif document is not None:
-                problems.append(
-                    Problem(Place(name), "a taxonomy file must be a mapping, with keys such as 'levels'.")
-                )
+                problems.append(Problem(Place(name), "a taxonomy file must be a mapping, with keys such as 'levels'."))
     if unreadable:
         raise TaxonomyError(*problems, *unreadable)
     return Source(data, names[0])

@@ -37,9 +37,7 @@ def _refuse(file: str, line: int, message: str) -> TaxonomyError:
 
 
 def _split(text: str, delimiter: str, file: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, strict=strict, skipinitialspace=True
-    )
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=strict, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
@@ -124,9 +122,7 @@ def _json_value(text: str, file: str, line: int) -> Any:
 
 def _objects(text: str, file: str, key: str, *, lines: bool) -> _Rows:
     if lines:
-        found = [
-            (n, _json_value(line, file, n)) for n, line in enumerate(text.split("\n"), 1) if line.strip()
-        ]
+        found = [(n, _json_value(line, file, n)) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
     else:
         whole = _json_value(text, file, 1)
         if not isinstance(whole, list):
@@ -138,10 +134,7 @@ def _objects(text: str, file: str, key: str, *, lines: bool) -> _Rows:
     columns = list(dict.fromkeys(name for _, row in found for name in row))
     if found and key not in columns:
         raise NoKeyColumnError(file, key, columns)
-    rows = [
-        (line, {name: None if row.get(name) == "" else row.get(name) for name in columns})
-        for line, row in found
-    ]
+    rows = [(line, {name: None if row.get(name) == "" else row.get(name) for name in columns}) for line, row in found]
     for name in columns:
         if any(isinstance(row[name], str) for _, row in rows):
             for _, row in rows:

@@ -60,9 +60,7 @@ class _Builder:
     def grow(self, event: Any, size: int, depth: int) -> None:
         self.size, self.deepest = self.size + size, max(self.deepest, depth)
         if self.size > limits.YAML_VALUES:
-            message = (
-                f"with its aliases expanded, this file is past the limit of {limits.YAML_VALUES:,} values."
-            )
+            message = f"with its aliases expanded, this file is past the limit of {limits.YAML_VALUES:,} values."
             raise self.refuse(event, message)
         if depth > limits.YAML_DEPTH:
             raise self.refuse(event, f"this is nested past the limit of {limits.YAML_DEPTH} levels.")
@@ -75,17 +73,13 @@ class _Builder:
             self.grow(event, size, depth + height)
             return value
         if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
-            raise self.refuse(
-                event, f"the tag '{event.tag}' cannot be used. If this is text, put it in quotes."
-            )
+            raise self.refuse(event, f"the tag '{event.tag}' cannot be used. If this is text, put it in quotes.")
         size_before, deepest_before, self.deepest = self.size, self.deepest, 0
         self.grow(event, 1 + len(getattr(event, "value", "")) // 100, depth)
         if isinstance(event, yaml.ScalarEvent):
             value = event.value if event.style or event.tag else self.scalar(event)
         else:
-            value = (
-                self.sequence(depth) if isinstance(event, yaml.SequenceStartEvent) else self.mapping(depth)
-            )
+            value = self.sequence(depth) if isinstance(event, yaml.SequenceStartEvent) else self.mapping(depth)
         if event.anchor:
             self.anchors[event.anchor] = value, self.size - size_before, self.deepest - depth
         self.deepest = max(self.deepest, deepest_before)
@@ -100,13 +94,7 @@ class _Builder:
             return text
         try:
             if not number["code"]:
-                return (
-                    int(text, 0)
-                    if number["based"]
-                    else int(decimal(text))
-                    if number["whole"]
-                    else decimal(text)
-                )
+                return int(text, 0) if number["based"] else int(decimal(text)) if number["whole"] else decimal(text)
             message = f'{text} would lose its leading zero. Write "{text}" for a code, or drop the zero.'
         except EvaluationError as error:
             message = f"{shorten(text, 40)}: {error}. If it is a code, put it in quotes."
@@ -170,9 +158,7 @@ def parse_yaml(text: str, file: str, problems: list[Problem]) -> list[Any]:
             if "{" in source or source.count(": ") > 1
             else "Check its indentation, brackets and quotes."
         )
-        raise TaxonomyError(
-            Problem(Place(file, line), f"not valid YAML: {error.problem}{begun}. {advice}")
-        ) from None
+        raise TaxonomyError(Problem(Place(file, line), f"not valid YAML: {error.problem}{begun}. {advice}")) from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise TaxonomyError(Problem(Place(file, line), f"not valid YAML: {error.reason}.")) from None

@@ -68,9 +68,7 @@ def equal(left: Any, right: Any) -> bool:
 def is_in(value: Any, container: Any) -> bool:
     if isinstance(container, list | tuple):
         spend(len(container))
-        matches = [
-            equal(value, item) for item in container
-        ]  # all of them, so that a wrong id is never missed
+        matches = [equal(value, item) for item in container]  # all of them, so that a wrong id is never missed
         return any(matches)
     if isinstance(container, Table) and isinstance(value, Row):
         return value.table is container

@@ -65,9 +65,7 @@ class Compiler:
         """The closure for one side of a comparison."""
         return self.compile(node)
 
-    def _apply(
-        self, function: Callable[..., Any], args: Sequence[nodes.Node], kwargs: Sequence[Any] = ()
-    ) -> Closure:
+    def _apply(self, function: Callable[..., Any], args: Sequence[nodes.Node], kwargs: Sequence[Any] = ()) -> Closure:
         parts = [self.compile(arg) for arg in args]
         named = {keyword.key: self.compile(keyword.value) for keyword in kwargs}
         if len(parts) == 2 and not named:

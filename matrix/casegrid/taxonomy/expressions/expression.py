@@ -14,15 +14,7 @@ from casegrid.taxonomy.expressions.printing import show
 from casegrid.taxonomy.expressions.references import References
 from casegrid.taxonomy.expressions.values import Record, member, plain
 
-FAILURES = (
-    EvaluationError,
-    TemplateError,
-    ArithmeticError,
-    LookupError,
-    RecursionError,
-    TypeError,
-    ValueError,
-)
+FAILURES = (EvaluationError, TemplateError, ArithmeticError, LookupError, RecursionError, TypeError, ValueError)
 """What a user's expression can raise."""
 
 _NO_REFERENCES = References(nodes.Const(None))

@@ -83,9 +83,7 @@ def _pick(items: Iterable[Any], attribute: str | int | None) -> Iterable[Any]:
 
 
 def _map(items: Any, *args: Any, **kwargs: Any) -> Any:
-    return (
-        _JINJA_MAP(items, *args, **kwargs) if args or len(kwargs) > 1 else _pick(items, kwargs["attribute"])
-    )
+    return _JINJA_MAP(items, *args, **kwargs) if args or len(kwargs) > 1 else _pick(items, kwargs["attribute"])
 
 
 def _sum(items: Iterable[Any], attribute: str | None = None, start: Any = 0) -> Any:
@@ -142,11 +140,9 @@ _FILTERS: dict[str, Function] = {
 }
 FILTERS = {name: _metered(function) for name, function in _FILTERS.items()}
 
-_TESTS_AS_IN_JINJA = (
-    "boolean defined false integer iterable lower mapping none sequence string true undefined upper"
-)
-TESTS: dict[str, Function] = {
-    **{name: JINJA_TESTS[name] for name in _TESTS_AS_IN_JINJA.split()},  # type: ignore[misc]
+_TESTS_AS_IN_JINJA = "boolean defined false integer iterable lower mapping none sequence string true undefined upper"
+TESTS: dict[str, Any] = {
+    **{name: JINJA_TESTS[name] for name in _TESTS_AS_IN_JINJA.split()},
     **{name: COMPARISONS[comparison] for name, comparison in TESTS_THAT_COMPARE.items()},
     "divisibleby": lambda value, by: arithmetic.remainder(value, by) == 0,
     "even": lambda value: arithmetic.remainder(value, 2) == 0,
@@ -155,10 +151,10 @@ TESTS: dict[str, Function] = {
     "odd": lambda value: arithmetic.remainder(value, 2) == 1,
     "truthy": truthy,
 }
-ENVIRONMENT.filters, ENVIRONMENT.tests = FILTERS, TESTS
+ENVIRONMENT.filters, ENVIRONMENT.tests = dict(FILTERS), dict(TESTS)
 
 _TEXT_METHODS = "capitalize count endswith index lower split strip title upper startswith"
-_METHODS: dict[type, dict[str, Function]] = {
+_METHODS: dict[type, dict[str, Any]] = {
     str: {
         **{name: getattr(str, name) for name in _TEXT_METHODS.split()},
         "endswith": lambda text, end: text.endswith(end if isinstance(end, str) else tuple(end)),

@@ -1,6 +1,6 @@
 """Jinja source as a syntax tree, with exact numbers and one comparison a node."""
 
-from functools import reduce
+from functools import lru_cache, reduce
 
 from jinja2 import TemplateSyntaxError, nodes
 from jinja2.parser import Parser
@@ -40,6 +40,7 @@ class _Parser(Parser):
         return comparison if test is parsed else nodes.Not(comparison)
 
 
+@lru_cache(maxsize=4096)
 def parse(source: str, *, template: bool) -> nodes.Node:
     """The tree of a template or an expression. A template of one `{{ }}` is just that expression."""
     if len(source) > limits.SOURCE_CHARACTERS:

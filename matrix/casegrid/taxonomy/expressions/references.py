@@ -14,11 +14,7 @@ def path_of(node: nodes.Node) -> Path | None:
         return (node.name,)
     if isinstance(node, nodes.Getattr) and (owner := path_of(node.node)):
         return (*owner, node.attr)
-    if (
-        isinstance(node, nodes.Getitem)
-        and isinstance(node.arg, nodes.Const)
-        and (owner := path_of(node.node))
-    ):
+    if isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Const) and (owner := path_of(node.node)):
         return (*owner, node.arg.value)
     return None
 

@@ -42,8 +42,7 @@ class Record(Mapping[Any, Any]):
     def __init__(self, path: str, data: Mapping[Any, Any]) -> None:
         self.path = path
         self.data = {
-            key: Record(self.path_to(key), value) if isinstance(value, dict) else value
-            for key, value in data.items()
+            key: Record(self.path_to(key), value) if isinstance(value, dict) else value for key, value in data.items()
         }
 
     def path_to(self, key: object) -> str:
