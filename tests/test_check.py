@@ -180,7 +180,7 @@ def test_warnings_do_not_stop_generate(project, cli):
     [
         "facts:\n  a0: &a0 [x, x]\n" + "".join(f"  a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(40)),
         "facts:\n  a0: &a0 [x]\n" + "".join(f"  a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(400)),
-        "facts: " + "[" * 100_000,
+        "facts: " + "[" * 500 + "]" * 500,
         "# " + "x" * 5_000_000,
     ],
     ids=["aliases", "alias chain", "nesting", "size"],

@@ -29,7 +29,8 @@ def cases(request, project):
         ("age // 7 <= 4", 34, 35),
         ("in_time", 14, 15),
         ("days_left >= 0", 14, 15),
-        ("age in range(1, 31)", 30, 31),
+        ("age in range(31)", 30, 31),
+        ("age not in range(31, 999)", 30, 31),
     ],
 )
 def test_two_cases_are_enough_for_both_sides(cases, when, last_in, first_out):
@@ -46,10 +47,11 @@ def test_a_threshold_case_is_one_that_the_threshold_decides(cases):
     assert {outcome for *_, outcome in found} == {"ok", "late", "other"}
 
 
-def test_each_of_several_thresholds_on_one_given(cases):
+@pytest.mark.parametrize("second", ["30 < age <= 90", "age >= 31 and age < 91", "age in range(31, 91)"])
+def test_each_of_several_thresholds_on_one_given(cases, second):
     rules = {
         "refund": {"when": "7 < age <= 30", "should_complete": True, "actions": ["refund"]},
-        "credit": {"when": "30 < age <= 90", "should_complete": True, "actions": ["credit"]},
+        "credit": {"when": second, "should_complete": True, "actions": ["credit"]},
         "no": {"should_complete": False},
     }
     assert {age for age, _ in drawn(cases(one_scenario(AGE, rules, variants=6)), "age")} == {7, 8, 30, 31, 90, 91}

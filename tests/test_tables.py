@@ -84,3 +84,12 @@ def test_a_bad_table_is_refused_with_its_line(read, name, content, message):
     with pytest.raises(TaxonomyError) as raised:
         read(name, content)
     assert message in str(raised.value)
+
+
+def test_a_cell_merged_down_applies_to_each_of_its_rows(read):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    for row in (["id", "aisle"], [1, "Tea"], [2], [3, "Jam"], [4]):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save(data)
+    assert [row["aisle"] for row in read("merged.xlsx", data.getvalue())] == ["Tea", "Tea", "Jam", None]

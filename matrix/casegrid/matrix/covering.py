@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import combinations, product
 from math import comb, prod
+from random import Random
 from typing import Any
 
 from casegrid.errors import Problem, TaxonomyError
@@ -20,6 +21,7 @@ _Combination = tuple[_Pick, ...]
 class _Builder:
     def __init__(self, spaces: Sequence[Space], exclusions: Exclusions, suite: Suite) -> None:
         self.spaces, self.exclusions = spaces, exclusions
+        self.random = Random(0)  # breaks ties; it is not the dataset's seed, since the cells must not depend on that
         # A category follows from its scenario, so it is no axis of its own.
         self.sizes = {"scenario": len(spaces)} | {
             axis: len(values)
@@ -64,7 +66,7 @@ class _Builder:
                 sum(tuple(sorted((*other, (axis, at)))) in self.uncovered for other in others)
                 for at in range(self.sizes[axis])
             ]
-            ranked = sorted(range(len(gains)), key=lambda at: -gains[at])
+            ranked = sorted(range(len(gains)), key=lambda at: (-gains[at], self.random.random()))
             best = next((at for at in ranked if self.possible(picks | {axis: at})), None)
             if best is None:
                 return None

@@ -57,6 +57,7 @@ class Steering:
         self._edges = {pool: _best_edges(pool.situation) if pool.at_edge else [] for pool in self._pools}
         self._matching = Matching[Pool, list[Target]]({pool: len(cases) for pool, cases in self._cases.items()})
         self._plain: dict[Outcome | None, _Demand] = {}  # outcomes whose case is not yet also on a threshold
+        self._covered: set[frozenset[Any]] = set()
         self.unmet: list[str] = []
         for outcome in outcomes:
             self._cover_outcome(outcome)
@@ -109,18 +110,24 @@ class Steering:
         for effect in sorted({edge.effect for _, _, edge in side}, reverse=True):
             distance = min(edge.distance for _, _, edge in side if edge.effect is effect)
             best = [(pool, target) for pool, target, edge in side if (edge.effect, edge.distance) == (effect, distance)]
-            # One case can stand for both an outcome and this side, which matters when cases are few.
-            for outcome in dict.fromkeys(target.outcome for _, target in best if target.outcome in self._plain):
-                self._matching.remove(self._plain[outcome])
-                if self._matching.add(_by_pool(pair for pair in best if pair[1].outcome is outcome)):
-                    del self._plain[outcome]
-                    return True
-                self._matching.add(self._plain[outcome])
-            if self._matching.add(_by_pool(best)):
+            # `age <= 30` and `age > 30` are one threshold: their sides are the same draws.
+            draws = frozenset((pool, t.outcome, *map(id, t.edge.points if t.edge else ())) for pool, t in best)
+            if draws in self._covered or self._place(best):
+                self._covered.add(draws)
                 return True
             if not any(edge.effect is Effect.ACTIONS for _, _, edge in side if edge.effect < effect):
                 break  # a case that is declined either way would only look like cover
         return False
+
+    def _place(self, side: list[tuple[Pool, Target]]) -> bool:
+        # One case can stand for both an outcome and this side, which matters when cases are few.
+        for outcome in dict.fromkeys(target.outcome for _, target in side if target.outcome in self._plain):
+            self._matching.remove(self._plain[outcome])
+            if self._matching.add(_by_pool(pair for pair in side if pair[1].outcome is outcome)):
+                del self._plain[outcome]
+                return True
+            self._matching.add(self._plain[outcome])
+        return self._matching.add(_by_pool(side))
 
     def _assign(self, count: int) -> list[Target]:
         random, targets, rest = self._random, dict[int, Target](), list[tuple[Pool, int]]()

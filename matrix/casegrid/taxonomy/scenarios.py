@@ -159,12 +159,14 @@ class ScenarioBuilder:
 
     def _outcomes(self) -> list[Outcome]:
         outcomes = [self._outcome(name, spec) for name, spec in self.spec.outcomes.items()]
-        for outcome in outcomes[:-1]:
+        for position, outcome in enumerate(outcomes[:-1]):
             keys = (*self.keys, "outcomes", outcome.name)
             if not outcome.when and not any(gone[:4] == keys for gone in self.context.dropped):
                 self.context.error(
                     keys, "only the last outcome may omit 'when': those below this one would never apply."
                 )
+            if not outcome.when:
+                outcomes[position] = replace(outcome, when=Expression.broken(outcome.place))
         if outcomes and any(len(gone) == 4 and gone[:3] == (*self.keys, "outcomes") for gone in self.context.dropped):
             # An outcome was left out, so what the others leave uncovered is unknown.
             outcomes.append(replace(outcomes[-1], when=Expression.broken(outcomes[-1].place)))

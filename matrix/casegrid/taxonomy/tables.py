@@ -70,9 +70,15 @@ def _workbook(data: bytes, file: str, key: str, sheet: str | None) -> _Rows:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if sheet is not None and sheet not in book.sheet_names:
             raise _refuse(file, 1, f"there is no sheet '{sheet}'. {suggest(sheet, book.sheet_names)}")
-        cells = book.get_sheet_by_name(sheet or book.sheet_names[0]).to_python(skip_empty_area=False)
+        page = book.get_sheet_by_name(sheet or book.sheet_names[0], load_merged_cells=True)
+        cells = page.to_python(skip_empty_area=False)
     except CalamineError as error:
         raise _refuse(file, 1, f"cannot read this workbook: {error}.") from None
+    filled = {at for at, row in enumerate(cells) if any(cell != "" for cell in row)}
+    for (top, column), (bottom, _) in page.merged_cell_ranges:  # a cell merged down applies to each of its rows
+        for at in range(top + 1, min(bottom + 1, len(cells))):
+            if at in filled and column < len(cells[at]):
+                cells[at][column] = cells[top][column]
     grid = [(line, [_cell_text(cell) for cell in row]) for line, row in enumerate(cells, 1)]
     return _from_grid(grid, file, key, ",")
 

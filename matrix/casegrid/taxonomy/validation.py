@@ -60,14 +60,13 @@ class Validation:
             except ValidationError as failure:
                 errors = failure.errors(include_url=False)
             # Mending a key can cure other errors: `should_complet` is also why `should_complete` is missing.
-            unknown = [error for error in errors if error["type"] == "extra_forbidden"]
-            for error in unknown:
-                self._mend_key(error["loc"], valid_keys)
-            if not unknown:
-                fresh = [error for error in errors if not self._follows_from_a_drop(error)]
-                self.problems += [Problem(self.source.place(*e["loc"]), _message(e)) for e in fresh]
-                if not [error for error in errors if self._drop(error)]:
-                    raise TaxonomyError(*self.problems)
+            if [e for e in errors if e["type"] == "extra_forbidden" and self._mend_key(e["loc"], valid_keys)]:
+                continue
+            fresh = [error for error in errors if not self._follows_from_a_drop(error)]
+            self.problems += [Problem(self.source.place(*e["loc"]), _message(e)) for e in fresh]
+            earlier = set(self.dropped)
+            if not [error for error in errors if self._drop(error, earlier)]:
+                raise TaxonomyError(*self.problems)
 
     def _follows_from_a_drop(self, error: Mapping[str, Any]) -> bool:
         keys = error["loc"]
@@ -75,10 +74,11 @@ class Validation:
             return any(gone[: len(keys)] == keys for gone in self.dropped)
         return self.spoiled(*keys)
 
-    def _mend_key(self, keys: Keys, valid_keys: dict[int, list[str]]) -> None:
+    def _mend_key(self, keys: Keys, valid_keys: dict[int, list[str]]) -> bool:
+        """Whether the source changed."""
         steps = self.source.trail(keys)
         if len(steps) < len(keys):  # already mended, through an alias of the same mapping
-            return
+            return False
         mapping, key = steps[-1]
         valid = valid_keys[id(mapping)]
         self.problems.append(Problem(self.source.place(*keys), f"unknown key '{key}'. {suggest(key, valid)}"))
@@ -87,22 +87,19 @@ class Validation:
             mapping.put(meant, value, mapping.places[key])
         else:
             self.dropped.add(keys)
+        return True
 
-    def _drop(self, error: Mapping[str, Any]) -> bool:
+    def _drop(self, error: Mapping[str, Any], earlier: set[Keys]) -> bool:
+        """Whether the source changed. `earlier` is what had been dropped when `error` was found."""
         keys = error["loc"]
         steps = self.source.trail(keys)
-        if not steps:
+        just_dropped = any(keys[:n] in self.dropped and keys[:n] not in earlier for n in range(len(keys) + 1))
+        if just_dropped or not steps:
             return False
         node, key = steps[-1]
         if error["type"] == "missing" and keys[-1] == "should_complete" and len(steps) == len(keys) - 1:
             node[key].put("should_complete", False, node.places[key])
             return True
-        if (
-            len(steps) < len(keys)
-            and self.spoiled(*keys)
-            and any(g == keys[: len(g)] and len(g) > len(steps) for g in self.dropped)
-        ):
-            return True  # dropped a moment ago, for another error at the same place
         while not isinstance(node, YamlMap) and node[key] == _STAND_IN:
             steps.pop()
             node, key = steps[-1]

@@ -96,6 +96,7 @@ class _Builder:
             if not number["code"]:
                 return int(text, 0) if number["based"] else int(decimal(text)) if number["whole"] else decimal(text)
             message = f'{text} would lose its leading zero. Write "{text}" for a code, or drop the zero.'
+            text = int(text[:15])  # as a number, it sets off no further errors in the rules that read it
         except EvaluationError as error:
             message = f"{shorten(text, 40)}: {error}. If it is a code, put it in quotes."
         self.problems.append(Problem(self.place(event), message))

@@ -12,18 +12,32 @@ from casegrid.taxonomy.expressions.functions import ENVIRONMENT
 from casegrid.taxonomy.expressions.meter import EvaluationError
 
 
+def _with_ends_of_range(node: nodes.Compare) -> nodes.Expr:
+    """Spells out the two thresholds in `a in range(b, c)`."""
+    match node.ops[0].op, node.ops[0].expr:
+        case ("in" | "notin") as operator, nodes.Call(node=nodes.Name(name="range"), args=[_] | [_, _] as ends) as call:
+            if not node.find(nodes.Compare):
+                low, high = [nodes.Const(0), *ends][-2:]
+                parts = (("gteq", low), ("lt", high), ("in", call))
+                tests: list[nodes.Expr] = [nodes.Compare(node.expr, [nodes.Operand(*part)]) for part in parts]
+                return reduce(nodes.And, tests) if operator == "in" else nodes.Not(reduce(nodes.And, tests))
+    return node
+
+
 class _Parser(Parser):
     def parse_primary(self, with_namespace: bool = False) -> nodes.Expr:
         node = super().parse_primary(with_namespace)
         if isinstance(node, nodes.Const) and type(node.value) in (int, float):
-            node.value = add(0, node.value) if type(node.value) is int else decimal(repr(node.value))
+            node.value = add(0, node.value) if type(node.value) is int else decimal(repr(min(node.value, 1e99)))
         return node
 
     def parse_compare(self) -> nodes.Expr:
         """Read `a < b <= c` as `a < b and b <= c`, so that each threshold has a node of its own."""
         node = super().parse_compare()
-        if not isinstance(node, nodes.Compare) or len(node.ops) == 1:
+        if not isinstance(node, nodes.Compare):
             return node
+        if len(node.ops) == 1:
+            return _with_ends_of_range(node)
         if any(True for operand in node.ops[:-1] for _ in operand.find_all(nodes.Compare)):
             self.fail("the middle of a chained comparison cannot hold another comparison")
         lefts = [node.expr, *(operand.expr for operand in node.ops)]
