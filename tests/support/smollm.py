@@ -64,7 +64,7 @@ def convert(snapshot, target):
 
 def serve(model):
     settings = xllamacpp.CommonParams()
-    settings.model.path, settings.hostname, settings.n_ctx = str(model), "127.0.0.1", 4096
+    settings.model.path, settings.n_ctx = str(model), 4096
     settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = 1  # more can stall on a busy machine
     server = xllamacpp.Server(settings)
     print(f"{server.listening_address}/v1", flush=True)

@@ -10,10 +10,10 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any
 
 import orjson
-from aiohttp import ClientError
+from aiohttp import ClientConnectorError, ClientError, ConnectionTimeoutError
 from azure.ai.inference.aio import ChatCompletionsClient
 from azure.core.credentials import AzureKeyCredential
-from azure.core.exceptions import AzureError, ClientAuthenticationError, ServiceRequestError
+from azure.core.exceptions import AzureError, ClientAuthenticationError
 from azure.core.pipeline.policies import AsyncBearerTokenCredentialPolicy, HeadersPolicy
 from azure.core.rest import HttpRequest
 
@@ -74,7 +74,8 @@ class AzureAdapter:
         except TimeoutError:
             raise RequestError(f"the model gave no reply in {endpoint.timeout:g} s", retry=True) from None
         except (AzureError, ClientError) as error:
-            if isinstance(error, ServiceRequestError) and not self._answered:
+            cause = getattr(error, "inner_exception", None) or error
+            if isinstance(cause, ClientConnectorError | ConnectionTimeoutError) and not self._answered:
                 raise ModelError(
                     f"Cannot reach {endpoint.address.base}: {self._quote(error)}. Check --endpoint."
                 ) from None

@@ -1,0 +1,133 @@
+import asyncio
+import json
+
+import pytest
+
+from casegrid import Endpoint, ModelError, RequestError
+from support.chat_server import completion, draft, words
+from support.projects import SHOP, TODAY, generated, stored, write_project
+
+LISTS = """\
+levels:
+  category: [billing, delivery]
+  complexity: [simple, multi_step]
+  persona: [new_customer]
+  adversarial: [none, impatient]
+"""
+
+
+class Scripted:
+    name = "scripted"
+
+    def __init__(self):
+        self.prompts = []
+
+    def complete(self, prompt):
+        self.prompts.append(prompt)
+        return json.dumps(words(len(self.prompts), follow_up_3="{{ policy.days }}"))
+
+
+def test_the_model_writes_only_the_words(tmp_path):
+    by_model = generated(write_project(tmp_path / "a", SHOP), model=Scripted())
+    by_templates = generated(write_project(tmp_path / "b", SHOP))
+    for key in ("id", "given", "ground_truth", "expected_behavior"):
+        assert [case[key] for case in by_model] == [case[key] for case in by_templates]
+    assert by_model[0]["customer_follow_ups"] == ["One.", "Two.", "{{ policy.days }}"]
+    assert (by_model[0]["provenance"]["model"], by_model[0]["freshness"]["status"]) == ("scripted", "current")
+
+
+def test_the_writer_sees_the_customers_facts_and_never_the_policy(project):
+    shop, model = project(SHOP.replace("days: 30", "days: 77").replace("max: 90", "max: 60")), Scripted()
+    cases = generated(shop, model=model, concurrency=1)
+    for case, prompt in zip(cases, model.prompts, strict=True):
+        assert f"- age: {case['given']['age']}" in prompt.user
+        assert case["given"]["item"]["name"] in prompt.user
+        assert ("out of the opening" in prompt.user) == (case["cell"]["adversarial"] == "vague")
+        amount = case["ground_truth"]["task_completion"]["required_actions"][0]["arguments"]["amount"]
+        assert not [secret for secret in ("77", "refunded", "pay", str(amount)) if secret in str(prompt.messages)]
+        assert shop.prompt(case["id"]) == prompt
+
+
+def test_four_plain_lists_are_enough(project, server):
+    lists = project(LISTS)
+    report = lists.generate(model=Endpoint(server.url, "m"))
+    assert (report.written, report.needs_review, report.complete) == (8, 8, True)
+    for case in stored(lists):
+        truth = case["ground_truth"]
+        assert (truth["source"], case["freshness"]["status"]) == ("model", "needs_review")
+        assert (case["expected_behavior"], len(case["customer_follow_ups"])) == ("Pays the refund.", 2)
+        assert truth["task_completion"]["required_actions"] == [{"name": "pay", "arguments": {"amount": 12.5}}]
+        dimension = truth["goal_achievement_breakdown"]["action_correctness"]
+        assert (dimension["max_points"], dimension["criteria"][0]["criterion"]) == (4, "Pays {{ 6 * 7 }}")
+    again = lists.generate(model=Endpoint(server.url, "m"))
+    assert (again.kept, again.stale, len(server.requests)) == (8, [], 8)
+
+
+@pytest.mark.parametrize("flaw", [{"forbidden_actions": ["pay"]}, {"route": ["nobody"]}, {"rubric": []}])
+def test_a_draft_that_cannot_be_right_is_asked_for_again(project, server, flaw):
+    lists = project("agents: {triage: Hands over.}\nlevels: {category: [billing]}")
+    server.first(completion(json.dumps(draft(1, **flaw))))
+    [case] = generated(lists, model=Endpoint(server.url, "m"))
+    assert case["customer_request"] == "Opening 2"
+
+
+def test_lists_without_a_model_say_what_to_add(project, cli):
+    lists = project(LISTS)
+    result = cli("generate")
+    assert result.code == 2
+    assert "'billing' has no phrases: add `says` and `outcomes` to it, or use a model (--endpoint" in result.err
+    assert not (lists.root / "datasets").exists()
+
+
+def test_both_entry_points_work_inside_a_running_loop(tmp_path, server):
+    class OnTheLoop:
+        async def complete(self, prompt):
+            self.loop = asyncio.get_running_loop()
+            return json.dumps(words(id(prompt)))
+
+    async def main():
+        model, (a, b, c) = OnTheLoop(), (write_project(tmp_path / name, SHOP) for name in "abc")
+        reports = [a.generate(model=Endpoint(server.url, "m")), await b.agenerate(model=model), await c.agenerate()]
+        assert model.loop is asyncio.get_running_loop()
+        return [report.written for report in reports]
+
+    assert asyncio.run(main()) == [6, 6, 6]
+
+
+def test_concurrency_caps_the_requests_in_flight(project):
+    class Counting:
+        now = most = 0
+
+        async def complete(self, prompt):
+            self.now += 1
+            self.most = max(self.most, self.now)
+            await asyncio.sleep(0.01)
+            self.now -= 1
+            return json.dumps(words(id(prompt)))
+
+    model = Counting()
+    project(SHOP).generate(model=model, concurrency=3)
+    assert model.most == 3
+
+
+def test_a_users_model_can_fail_one_case_or_the_run(project):
+    class Failing(Scripted):
+        error = ZeroDivisionError("no credit")
+
+        def complete(self, prompt):
+            if "gold" in prompt.user or isinstance(self.error, ZeroDivisionError):
+                raise self.error
+            return super().complete(prompt)
+
+    shop, model = project(SHOP), Failing()
+    with pytest.raises(ModelError, match="scripted raised ZeroDivisionError: no credit"):
+        shop.generate(model=model)
+    model.error = RequestError("not for gold")
+    report = shop.generate(model=model, today=TODAY)
+    assert (report.written, len(report.missing["not for gold"])) == (3, 3)
+
+
+def test_templates_never_replace_a_models_words(project):
+    shop = project(SHOP)
+    paid = generated(shop, model=Scripted())
+    assert generated(shop, redo=True, seed=5) == paid
