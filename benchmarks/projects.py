@@ -1,0 +1,50 @@
+"""Throwaway projects to measure."""
+
+import csv
+import json
+import shutil
+import sys
+from pathlib import Path
+from random import Random
+
+HERE = Path(__file__).resolve().parent
+CASEGRID = Path(sys.executable).with_name("casegrid")
+PARTS = 20_000
+
+# The example's `full` suite is the whole product, as are these.
+_EXAMPLE_SUITES = {"warm_up": {"strength": 1}, "medium": {"variants": 2}, "large": {"variants": 50}}
+
+
+def example(folder: Path) -> None:
+    """The repository's example without its datasets, and with three more suites."""
+    for name in ("taxonomy", "templates"):
+        shutil.copytree(HERE.parent / name, folder / name)
+    (folder / "taxonomy" / "benchmark.yaml").write_text(json.dumps({"suites": _EXAMPLE_SUITES}))
+
+
+def wholesaler(folder: Path) -> None:
+    """A parts wholesaler, whose rules filter a large table and compare its columns."""
+    taxonomy = folder / "taxonomy"
+    taxonomy.mkdir()
+    shutil.copy(HERE / "wholesaler.yaml", taxonomy)
+    random = Random(0)
+    with (taxonomy / "parts.csv").open("w", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["sku", "name", "price", "stock", "weight_kg", "warranty_months", "hazardous"])
+        for number in range(PARTS):
+            kind = random.choice(["bearing", "valve", "pump", "gasket", "relay", "filter", "coupling", "sensor"])
+            table.writerow(
+                [
+                    f"P{number:05}",
+                    f"{random.choice(['steel', 'brass', 'nylon', 'ceramic'])} {kind} M{number}",
+                    f"{random.uniform(1, 900):.2f}",
+                    random.randrange(120),
+                    f"{random.uniform(0.1, 40):.1f}",
+                    random.choice([6, 12, 24]),
+                    "true" if random.random() < 0.1 else "false",
+                ]
+            )
+
+
+def cases_file(folder: Path, suite: str) -> Path:
+    return folder / "datasets" / suite / "cases.jsonl"
