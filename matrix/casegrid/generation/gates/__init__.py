@@ -1,0 +1,1 @@
+"""The checks that words must pass to enter a dataset."""

@@ -1,0 +1,36 @@
+import re
+
+import pytest
+
+from support.projects import REPOSITORY, generated
+
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+
+
+def block(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (REPOSITORY / page).read_text("utf-8"), re.DOTALL)[1]
+
+
+def test_the_readmes_rule_gives_the_days_it_says(project):
+    found = {
+        (case["cell"]["persona"], case["given"]["age"], case["ground_truth"]["outcome"])
+        for case in generated(project(block("README.md", "yaml")))
+    }
+    assert found == {
+        ("guest", 30, "refunded"),
+        ("guest", 31, "too_late"),
+        ("gold", 60, "refunded"),
+        ("gold", 61, "too_late"),
+    }
+
+
+def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec(block("docs/commands.md", "python"), {})
+    assert capsys.readouterr().out.startswith("24 {} True\n")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https:)([^)#]+)[^)]*\)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
