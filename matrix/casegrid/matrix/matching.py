@@ -1,5 +1,6 @@
 """Bipartite matching of demands to pools that each have room for a number of them."""
 
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
 from typing import Generic, TypeVar
 
@@ -11,8 +12,8 @@ class Matching(Generic[_Pool, _Offer]):
     """A demand maps each pool that could meet it, best first, to what that pool offers."""
 
     def __init__(self, room: Mapping[_Pool, int]) -> None:
-        self._room = room
-        self._placed: dict[_Pool, list[Mapping[_Pool, _Offer]]] = {pool: [] for pool in room}
+        self._room = Counter(room)
+        self._placed: dict[_Pool, list[Mapping[_Pool, _Offer]]] = defaultdict(list)
 
     def add(self, demand: Mapping[_Pool, _Offer]) -> bool:
         """Places `demand`, moving others to make room if it must. If it cannot, nothing changes."""
@@ -21,6 +22,17 @@ class Matching(Generic[_Pool, _Offer]):
     def remove(self, demand: Mapping[_Pool, _Offer]) -> None:
         for pool in demand:
             self._placed[pool] = [other for other in self._placed[pool] if other is not demand]
+
+    def move_room(self, source: _Pool, to: _Pool) -> bool:
+        """Moves the room for one demand. If that would leave a demand with no place, nothing changes."""
+        self._room[source] -= 1
+        self._room[to] += 1
+        if len(self._placed[source]) <= self._room[source] or self.add(demand := self._placed[source].pop()):
+            return True
+        self._room[source] += 1
+        self._room[to] -= 1
+        self._placed[source].append(demand)
+        return False
 
     def offers(self, pool: _Pool) -> list[_Offer]:
         """What `pool` has to give, one for each demand placed in it."""

@@ -1,14 +1,17 @@
 """Every case that a suite calls for, and its givens."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import groupby
 from random import Random
 from typing import Any, NamedTuple
 
 from casegrid.errors import CasegridError, Problem, TaxonomyError
 from casegrid.matrix.cells import Cell, Matrix
+from casegrid.matrix.demands import Pool
 from casegrid.matrix.givens import NoValueError
 from casegrid.matrix.situations import RuleBook, Situation, Target
-from casegrid.matrix.steering import Pool, Steering
+from casegrid.matrix.steering import Steering
 from casegrid.taxonomy.expressions.printing import listing
 from casegrid.taxonomy.model import Scenario
 
@@ -22,9 +25,10 @@ class Slot(NamedTuple):
 
 
 class Plan:
-    """A scenario's cases are all steered together, so a case's givens do not depend on which others exist.
+    """A scenario's cases are all steered together, so a case's givens do not depend on which others are written yet.
 
-    `obstacle` and `givens` raise `TaxonomyError` if the scenario's rules fail or leave givens uncovered.
+    Only where kept cases stand in slots that were to cover something else do other slots take that over.
+    `obstacle`, `givens` and `is_needed` raise `TaxonomyError` if the scenario's rules fail or leave givens uncovered.
     """
 
     def __init__(self, matrix: Matrix, book: RuleBook, seed: int) -> None:
@@ -34,6 +38,8 @@ class Plan:
         self._unsteered: dict[Scenario, list[Slot]] = defaultdict(list)
         self._aims: dict[str, tuple[Situation, Target]] = {}
         self._obstacles: dict[str, str] = {}
+        self._kept: dict[Scenario, dict[str, Mapping[str, Any]]] = defaultdict(dict)
+        self._needed: set[str] = set()
         for cell in matrix:
             stem = cell.name()
             if f"{stem}/1" in self.slots:
@@ -45,23 +51,52 @@ class Plan:
                 self.slots[slot.name] = slot
                 self._unsteered[cell.scenario].append(slot)
 
-    def _steer(self, scenario: Scenario, slots: list[Slot]) -> None:
-        rules, pools = self._book.rules(scenario, slots[0].cell.crossed), dict[str, Pool]()
-        for name, cell, _ in slots:
+    def keep(self, slot_name: str, givens: Mapping[str, Any]) -> None:
+        """Notes a stored case that stays. Call it for all of them before asking anything about their scenario."""
+        if slot := self.slots.get(slot_name):
+            kept = self._kept[slot.cell.scenario]
+            kept.setdefault(slot_name, givens)
+            if len(kept) == len(self._unsteered.get(slot.cell.scenario, ())):  # nothing is left to steer
+                del self._kept[slot.cell.scenario]
+
+    def _pools(self, slots: list[Slot]) -> Iterator[tuple[Slot, Pool]]:
+        """Each slot whose givens can be drawn, with its pool."""
+        rules = self._book.rules(slots[0].cell.scenario, slots[0].cell.crossed)
+        for _, variants in groupby(slots, key=lambda slot: id(slot.cell)):
+            alike = list(variants)
+            cell = alike[0].cell
             try:
                 situation = rules.situation(cell)
             except NoValueError as error:
-                self._obstacles[name] = error.problems[0].message.rstrip(".")
+                self._obstacles |= {slot.name: error.problems[0].message.rstrip(".") for slot in alike}
                 continue
             if situation.problems:
                 raise TaxonomyError(*situation.problems)
-            pools[name] = Pool(situation, any(value.edge for value in cell.values.values()))
-        steering = Steering(list(pools.values()), scenario.outcomes, Random(f"{self._seed}/{scenario.id}"))
-        for (name, pool), target in zip(pools.items(), steering.targets, strict=True):
-            self._aims[name] = pool.situation, target
+            pool = Pool(situation, any(value.edge for value in cell.values.values()))
+            yield from ((slot, pool) for slot in alike)
+
+    def _steer(self, scenario: Scenario, slots: list[Slot]) -> None:
+        cases, stored = list(self._pools(slots)), self._kept.pop(scenario, {})
+        steering = Steering([pool for _, pool in cases], scenario.outcomes, Random(f"{self._seed}/{scenario.id}"))
+
+        def drawn(case: int, target: Target) -> dict[str, Any]:
+            return self._draw(cases[case][0], cases[case][1].situation, target)
+
+        kept = {case: stored[slot.name] for case, (slot, _) in enumerate(cases) if slot.name in stored}
+        if any(kept[case] != drawn(case, steering.targets[case]) for case in steering.needed & kept.keys()):
+            steering.work_around(
+                {case: cases[case][1].situation.position(givens) for case, givens in kept.items()},
+                lambda case, target: cases[case][1].situation.position(drawn(case, target)),
+            )
+        for (slot, pool), target in zip(cases, steering.targets, strict=True):
+            self._aims[slot.name] = pool.situation, target
+        self._needed.update(cases[case][0].name for case in steering.needed)
         if unmet := list(dict.fromkeys(steering.unmet)):
             message = f"the suite '{self._suite.name}' has too few cells for {listing(unmet)}. Raise its `variants`."
             self.warnings.append(Problem(scenario.place, message, "warning"))
+
+    def _draw(self, slot: Slot, situation: Situation, target: Target) -> dict[str, Any]:
+        return situation.draw(target, slot.cell, Random(f"{self._seed}/{slot.name}"))
 
     def obstacle(self, slot: Slot) -> str | None:
         """Why the slot's givens cannot be drawn, if they cannot."""
@@ -72,5 +107,8 @@ class Plan:
     def givens(self, slot: Slot) -> dict[str, Any]:
         if obstacle := self.obstacle(slot):
             raise CasegridError(f"{slot.name} has no givens: {obstacle}.")
-        situation, target = self._aims[slot.name]
-        return situation.draw(target, slot.cell, Random(f"{self._seed}/{slot.name}"))
+        return self._draw(slot, *self._aims[slot.name])
+
+    def is_needed(self, slot: Slot) -> bool:
+        """Whether the slot is the one matched to an outcome or to a side of a threshold."""
+        return not self.obstacle(slot) and slot.name in self._needed

@@ -101,6 +101,15 @@ class Partition:
     def region_of(self, point: Point) -> Region | None:
         return self.regions.get(self._read(point)[0])
 
+    def locate(self, point: Point) -> tuple[Region | None, list[Condition]]:
+        """The region of `point`, and the conditions to whose limits it is as near as the best points found."""
+        answers, margins = self._read(point)
+        region, seen = self.regions.get(answers), identity(point) in self._seen
+        if region is None:
+            return None, []
+        near = [condition for condition, _, _, margin in margins if abs(margin) <= region.nearest[condition].distance]
+        return region, [condition for condition in near if not seen or point in region.nearest[condition].points]
+
     def add(self, point: Point) -> Region:
         key = identity(point)
         if region := self._seen.get(key):

@@ -52,6 +52,10 @@ class Edge:
     points: list[Point]
 
 
+Position = frozenset[Region | tuple[Region, Condition]]
+"""The regions that some givens lie in, and in each the conditions to whose limits they are nearest."""
+
+
 @dataclass(frozen=True, slots=True)
 class Target:
     """Givens to aim for: a region of each group that the rules look at on the way to `outcome`."""
@@ -59,6 +63,11 @@ class Target:
     outcome: Outcome | None
     regions: Mapping[Group, Region]
     edge: Edge | None = None
+
+    def is_hit(self, position: Position) -> bool:
+        if self.edge and (self.regions[self.edge.group], self.edge.threshold.condition) not in position:
+            return False
+        return position.issuperset(self.regions.values())
 
 
 class _Trial:
@@ -179,6 +188,14 @@ class Situation:
                 if nearest.distance == closest.distance or (effect, nearest.distance) == (best, best_distance):
                     edge = Edge(threshold, closest.holds, nearest.distance, effect, on_threshold, group, nearest.points)
                     yield Target(outcome, trial.regions, edge)
+
+    def position(self, givens: Mapping[str, Any]) -> Position:
+        marks: list[Region | tuple[Region, Condition]] = []
+        for group, survey in self.surveys.items():
+            region, conditions = survey.partition.locate({d.name: givens[d.name] for d in group.domains})
+            if region:
+                marks += [region, *((region, condition) for condition in conditions)]
+        return frozenset(marks)
 
     def draw(self, target: Target, cell: Cell, random: Random) -> dict[str, Any]:
         """Random givens that meet `target`, in the order they were declared."""
