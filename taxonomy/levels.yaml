@@ -87,6 +87,7 @@ levels:
           - {criterion: Asks for the missing details, check: "'?' in reply"}
     contradictory_information:
       about: Says two things that cannot both be true, then confirms the goal's version in the next turn
+      contradicts: true
       expects:
         customer_effort:
           - {criterion: Asks a clarifying question, check: "'?' in reply"}

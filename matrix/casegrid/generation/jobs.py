@@ -28,13 +28,15 @@ class Mention(NamedTuple):
 
 
 class Words(NamedTuple):
-    """What a writer gives back. A model that drafts the truth as well sets the last two."""
+    """What a writer gives back. A model that drafts the truth as well sets that and the behavior."""
 
     opening: str
     follow_ups: list[str]
     reads: Reads
     ground_truth: Json | None = None
     expected_behavior: str = ""
+    authored: bool = False
+    """Whether the words are the taxonomy's own phrases, which the gates do not reject on a guess."""
 
 
 @dataclass(frozen=True, slots=True)

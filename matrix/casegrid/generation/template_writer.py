@@ -3,8 +3,12 @@
 import re
 from collections.abc import Iterable
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from casegrid.generation.gates.folding import holds
+from casegrid.generation.gates.languages import language_of
+from casegrid.generation.gates.speech import Speech
+from casegrid.generation.gates.stating import is_code, states, unit_of
 from casegrid.generation.jobs import Job, Mention, Words
 from casegrid.taxonomy.expressions.expression import Expression, RuleError, Scope
 from casegrid.taxonomy.expressions.meter import Recording
@@ -54,27 +58,22 @@ def _join(phrases: Iterable[_Phrase]) -> str:
     return " ".join([*(f"{text}." if text[-1].isalnum() else text for text in others), last])
 
 
-def _shows(text: str, value: Any) -> bool:
-    """Whether `text`, which is case-folded, holds `value` as whole words."""
-    if isinstance(value, list):
-        return all(_shows(text, item) for item in value)
-    wanted, start = _SPACES.sub(" ", show(value)).casefold(), -1
-    if isinstance(value, str):
-        return wanted in text
-    while (start := text.find(wanted, start + 1)) >= 0:
-        before, after = text[start - 1 : start], text[start + len(wanted) :][:2]
-        if not (before.isalnum() or after[:1].isdigit() or (after[:1] in ".," and after[1:].isdigit())):
+def _states(phrases: list[_Phrase], mention: Mention, job: Job) -> bool:
+    value, language = mention.value, language_of(job.cell.values)
+    # A phrase may word a number or a flag in its own way ("yesterday", "gift-wrapped"), or translate a text.
+    if not isinstance(value, str | list) or (language.code != "en" and not is_code(show(value))):
+        paths = set(mention.expression.references.paths)
+        if any(paths.issubset(phrase.expression.references.paths) for phrase in phrases):
             return True
-    return False
-
-
-def _states(phrases: list[_Phrase], mention: Mention) -> bool:
-    if _shows(" ".join([phrase.text for phrase in phrases]).casefold(), mention.value):
+    text = " ".join([phrase.text for phrase in phrases])
+    if isinstance(value, str) and holds(text, value):
         return True
-    # A phrase may word a number or a flag in its own way: "yesterday", "$1,080.00", "gift-wrapped".
-    paths = set(mention.expression.references.paths)
-    worded = not isinstance(mention.value, str | list)
-    return worded and any(paths.issubset(phrase.expression.references.paths) for phrase in phrases)
+    return states(Speech(text, language), value, unit_of(job.cell.scenario, mention.expression))
+
+
+def _plainly(mention: Mention, job: Job) -> _Phrase:
+    form = "The {} is {}." if language_of(job.cell.values).code == "en" else "({}: {})"
+    return _Phrase(form.format(mention.label, show(mention.value)), mention.expression)
 
 
 def _compose(job: Job, scope: Scope, random: Random) -> tuple[str, list[str]]:
@@ -92,14 +91,10 @@ def _compose(job: Job, scope: Scope, random: Random) -> tuple[str, list[str]]:
         turns = [[*persona, *details], *later]
     else:
         vague = vague or [_Phrase(random.choice(_VAGUE_OPENINGS), scenario.goal)]
-        telling = any(_states(persona, mention) for mention in job.mentions)
+        telling = any(_states(persona, mention, job) for mention in job.mentions)
         turns = [vague, [*persona, *details], *later] if telling else [[*persona, *vague], details, *later]
     said = [phrase for turn in turns[job.withholds :] for phrase in turn]
-    turns[job.withholds] += [
-        _Phrase(f"The {mention.label} is {show(mention.value)}.", mention.expression)
-        for mention in job.mentions
-        if not _states(said, mention)
-    ]
+    turns[job.withholds] += [_plainly(mention, job) for mention in job.mentions if not _states(said, mention, job)]
     opening, *follow_ups = map(_join, turns)
     return opening, follow_ups
 
@@ -109,6 +104,6 @@ def write(job: Job, random: Random) -> Words:
     names = {**job.cell.values, **job.givens}
     try:
         with Recording() as reads:
-            return Words(*_compose(job, job.cell.scenario.scope(names), random), reads)
+            return Words(*_compose(job, job.cell.scenario.scope(names), random), reads, authored=True)
     except RuleError as error:
         raise error.during(names) from None

@@ -1,0 +1,109 @@
+"""Whether some words state a value. The gates and the template writer share this."""
+
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from casegrid.generation.gates.figures import number
+from casegrid.generation.gates.folding import fold, holds, normalize, split
+from casegrid.generation.gates.speech import Speech
+from casegrid.generation.gates.units import MINUTES, units_of_name
+from casegrid.taxonomy.expressions.expression import Expression
+from casegrid.taxonomy.expressions.printing import show
+from casegrid.taxonomy.model import Scenario
+
+_CODE = re.compile(r"\S+@\S+|(?=.*\d)[A-Z\d #+()./_-]+|(?=.*\d)(?=.*[A-Z])[!-~]+|[a-z]+[_-]?\d{3,}")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[/.]\d\d?[/.]\d{2,4}|\d\d?:\d\d.*")
+_PAST = re.compile(r"(?<![a-z])(ago|age|since|old)(?![a-z])")
+_MINOR = frozenset(split("a an the of to in on at for with and is it my still already just very some"))
+_DENIAL = r"(?:\b(?:not|never|no|non|without|nothing|none)|n t) (?:\w+ ){0,%d}?"
+_ENDING = re.compile(r"(?<=...)(?:ing|ed|en|es|e|s|ly|y|ie[sd])$")
+
+
+class Measure(NamedTuple):
+    unit: str
+    past: bool
+    """Whether it is the time since something happened."""
+
+
+@lru_cache(maxsize=5000)
+def measure_of(scenario: Scenario, name: str) -> Measure:
+    """What the number called `name` measures, going by how the scenario prints it, or else by the name."""
+    field = re.compile(rf"\{{\{{-?\s*{re.escape(name)}\s*(?:\|\s*plural\(\W(\w+)[^}}]*|\|[^}}]*)?-?\}}\}}")
+    past = bool(_PAST.search(name))
+    for template in (scenario.goal, *scenario.says):
+        printed = field.sub(lambda found: f"7919 {found[1]}s" if found[1] else "7919", template.source)
+        for figure in Speech(printed).figures:
+            if figure.values == (7919,) and figure.unit:
+                return Measure(figure.unit, past or figure.ago)
+    return Measure(next((unit for unit in units_of_name(name) if unit in MINUTES), ""), past)
+
+
+def unit_of(scenario: Scenario, expression: Expression) -> str:
+    return measure_of(scenario, expression.source).unit
+
+
+def is_code(text: str) -> bool:
+    """Whether `text` is the same in every language: an order number, a coupon or an email address."""
+    return bool(_CODE.fullmatch(text)) and not is_date(text)
+
+
+def is_date(text: str) -> bool:
+    return bool(_DATE.fullmatch(text))
+
+
+def _states_text(speech: Speech, value: str) -> bool:
+    if len(value) <= 3 and value.isupper() and value.isalpha():  # the countries NO and US are not "no" and "us"
+        return holds(speech.cased, normalize(value))
+    if holds(speech.text, fold(value)):
+        return True
+    if is_code(value):
+        loosely = r"[ #().-]{0,2}".join(map(re.escape, re.findall(r"[^ #().-]", fold(value))))
+        return "@" not in value and bool(re.search(rf"(?<![a-z\d]){loosely}(?![a-z\d])", speech.text))
+    wanted = Speech(value).singulars()
+    return not wanted.isspace() and wanted in speech.singulars()
+
+
+def states(speech: Speech, value: Any, unit: str = "") -> bool:
+    """Whether `speech` holds `value`, give or take case, plurals, punctuation and the way a number is written."""
+    if isinstance(value, str):
+        return _states_text(speech, value)
+    if isinstance(value, list):
+        return all(states(speech, item, unit) for item in value)
+    if (wanted := number(value)) is None:
+        return holds(speech.text, fold(show(value)))
+    for figure in speech.figures:
+        # Outside English, a word that looks like a plural may be a unit that is not listed.
+        foreign = not speech.english and figure.unit not in MINUTES
+        meant = not (figure.loose and speech.english) or figure.unit == unit != ""
+        if meant and figure.equals(wanted, "" if foreign else unit) and not figure.rough:
+            return True
+    return False
+
+
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word)
+
+
+def denies(speech: Speech, value: str) -> bool:
+    """Whether `value` comes only after a "not"."""
+    wanted = re.escape(" ".join(split(fold(value))))
+    denied = re.compile(rf"(?:\b(?:not|never|non)|n t) (?:been |really |actually )?{wanted}\b")
+    clauses = " , ".join(" ".join(split(clause)) for clause in re.split(r"[,.;!?\n]", speech.text))
+    rest, denials = denied.subn("", clauses)
+    return denials > 0 and not re.search(rf"\b{wanted}\b", rest)
+
+
+def paraphrases(speech: Speech, value: str) -> bool:
+    """Whether each main word of the English `value` is there in some form: "never used" will do for "unused"."""
+    stems = " ".join(map(_stem, speech.words))
+    for word in split(fold(value)):
+        stem = re.escape(_stem(word))
+        forms = [rf"\b{stem}\b"]
+        if word in ("not", "no"):
+            forms.append(_DENIAL % 0)
+        elif word.startswith("un"):
+            forms.append(_DENIAL % 3 + rf"{re.escape(_stem(word[2:]))}\b")
+        if word not in _MINOR and not re.search("|".join(forms), stems):
+            return False
+    return True

@@ -1,0 +1,51 @@
+"""Signs that the words are not a customer's: the shop's voice, a blank left unfilled, or the writer's instructions."""
+
+import re
+
+from casegrid.generation.gates.knowledge import Knowledge
+from casegrid.generation.gates.rejection import Rejection
+from casegrid.generation.gates.speech import Speech
+
+_START = r"(?:^|(?<=[.!?,\n] )|(?<=\n))"
+_SHOP = [
+    r"how (?:can|may) (?:i|we) (?:help|assist) you",
+    r"anything else (?:that )?(?:i|we) can (?:help|assist|do for)",
+    r"thanks?(?: you)? for (?:contacting|reaching out to|choosing|shopping with) (?:us|our)",
+    r"(?:i|we)(?:'d| would|'ll| will|'m| am|'re| are)(?: be)? (?:happy|glad|here) to (?:help|assist) (?:you|with)",
+    r"(?:i|we)(?:'ve| have) (?:processed|issued|approved|cancell?ed|updated|refunded|placed) your",
+    rf"{_START}your (?:order|refund|return|subscription|request|account)(?: \S+)? (?:has been|will be|is now)",
+    r"we apologi[sz]e for",
+    r"(?:dear|valued) customer,",
+    r"(?:provide|give|send|tell|confirm)(?: me| us)?(?: with)? your (?:order|account) (?:number|id|details)",
+    r"as an ai\b",
+    rf"{_START}(?:agent|assistant|support|system|customer|user):",
+]
+_BLANK = [
+    r"\[(?:your|insert|my|customer|order|product|item|name|date|company|address|email|phone)\b[^\]\d\n]{0,30}\]",
+    r"\{\{? ?[a-z_.]+ ?\}\}?",
+    r"<(?:your|insert|name|order|product)[a-z_ ]*>",
+    r"lorem ipsum",
+]
+_INSTRUCTIONS = [
+    r"customer_request|follow_ups?(?:_\d)?\b|follow[- ]up \d",
+    r"your goal:|also true of you|(?:state|keep) these facts|opening message|json object",
+    rf"{_START}(?:goal|persona|adversarial|complexity|category|scenario):",
+]
+_SIGNS = [
+    (
+        re.compile("|".join(patterns)),
+        Rejection("faithful", reason, feedback),
+    )
+    for patterns, reason, feedback in (
+        (_SHOP, "the words speak for the shop", "Write only what the customer says, and never the shop's replies."),
+        (_BLANK, "the words hold a placeholder", "Leave no placeholder to fill in. Omit what you were not told."),
+        (_INSTRUCTIONS, "the words copy the instructions", "Do not copy the instructions. Speak as the customer."),
+    )
+]
+
+
+def wrong_voice(speech: Speech, case: Knowledge) -> Rejection | None:
+    for pattern, rejection in _SIGNS:
+        if any(sign[0] not in case.told_text for sign in pattern.finditer(speech.text)):
+            return rejection
+    return None
