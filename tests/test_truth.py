@@ -65,3 +65,86 @@ def test_no_case_expects_a_retired_agent(project):
     report = shop.generate()
     assert len(report.missing["its route needs the retired agent 'returns'"]) == 6 - report.written
     assert {case.ground_truth.outcome for case in shop.cases()} == {"late"}
+
+
+BLANK_FEE = {"taxonomy/catalog.csv": "sku,fee\nA,5\nB,\n"}
+
+
+def with_a_blank_fee(project, **outcome):
+    done = {"should_complete": True, **outcome}
+    taxonomy = one_scenario(
+        {"r": {"from": "catalog"}}, {"done": done}, facts={"words": ["free", "no fee"]}, let={"maybe": "r.fee or none"}
+    )
+    return project(taxonomy | {"suites": {"default": {"cross": {"r": ["B"]}}}}, BLANK_FEE)
+
+
+@pytest.mark.parametrize(
+    ("template", "value"),
+    [
+        ("{{ r.fee | default(0) }}", 0),
+        ("{{ r.get('fee', 0) }}", 0),
+        ("{{ [r] | map(attribute='fee', default=0) | sum }}", 0),
+        (["{{ r.fee }}", "{{ words }}", "{{ 'x' if false }}"], ["free", "no fee"]),
+        ("{{ r.fee if r.sku == 'A' else none }}", None),
+        ("{{ r.fee | default(none) }}", None),
+        ("{{ maybe }}", None),
+    ],
+)
+def test_a_required_fact_from_an_empty_cell(project, template, value):
+    [case] = generated(with_a_blank_fee(project, must_include={"fee": template}))
+    assert case["ground_truth"]["confirmation_must_include"] == [{"label": "fee", "value": value}]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{{ r.fee }}",
+        ["{{ r.fee }}"],
+        "{{ r.fee if r.sku == 'B' else none }}",
+        "{{ 5 if r.fee }}",
+        "{{ [] }}",
+        "{{ r }}",
+        " ",
+        [],
+    ],
+)
+def test_a_required_fact_that_no_reply_could_be_checked_against_is_an_error(project, template):
+    [problem] = with_a_blank_fee(project, must_include={"fee": template}).check()
+    assert (problem.severity, problem.place.key.split("[")[0]) == (
+        "error",
+        "scenarios.s.outcomes.done.must_include.fee",
+    )
+
+
+@pytest.mark.parametrize(("where", "errors"), [("true", 1), ("r.fee is not none", 0)])
+def test_check_finds_the_one_empty_cell_that_can_be_drawn(project, where, errors):
+    catalog = "sku,fee\n" + "".join(f"S{n},{'' if n == 137 else n}\n" for n in range(200))
+    done = {"should_complete": True, "must_include": {"fee": "{{ r.fee }}"}}
+    taxonomy = one_scenario({"r": {"from": "catalog", "where": where}}, {"done": done})
+    assert len(project(taxonomy, {"taxonomy/catalog.csv": catalog}).check()) == errors
+
+
+def test_the_default_sentence_puts_an_empty_argument_in_words(project):
+    [case] = generated(with_a_blank_fee(project, actions=[{"pay": {"sku": "{{ r.sku }}", "fee": "{{ r.fee }}"}}]))
+    assert case["expected_behavior"] == "Completes the request. Calls pay (sku B, no fee)."
+
+
+def test_a_list_forbids_each_of_its_texts(project):
+    [case] = generated(with_a_blank_fee(project, must_not_include=["{{ words }}"]))
+    assert case["ground_truth"]["confirmation_must_not_include"] == ["free", "no fee"]
+
+
+@pytest.mark.parametrize(
+    ("check", "reads"),
+    [
+        ("limit | string in reply", ["limit"]),
+        ("acted_right and state.n <= doubled", ["limit"]),
+        ("state.n <= caps[state.tier]", ["caps.*", "caps.gold"]),
+        ("catalog[state.sku].price > 1", [f"catalog[*].{column}" for column in ("name", "note", "price", "sku")]),
+    ],
+)
+def test_a_case_depends_on_what_its_rubric_checks_will_read(project, check, reads):
+    done = {"should_complete": True, "rubric": "r"}
+    taxonomy = one_scenario({}, {"done": done}, facts={"limit": 3, "caps": {"gold": 5}}, let={"doubled": "limit * 2"})
+    [case] = generated(project(taxonomy | {"rubrics": {"r": {"d": [{"criterion": "Fits", "check": check}]}}}))
+    assert list(case["freshness"]["depends_on"]["truth"]) == reads

@@ -1,5 +1,6 @@
 """The mistakes that show only when the rules are run."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import cycle, islice, product
@@ -7,17 +8,46 @@ from math import prod
 from random import Random
 from typing import Any
 
+from jinja2 import nodes
+
 from casegrid.errors import Place, Problem, TaxonomyError
 from casegrid.matrix.cells import Block, Cell, Matrix, axes_of
 from casegrid.matrix.exclusions import Exclusions
 from casegrid.matrix.givens import NoValueError, OneRow
 from casegrid.matrix.situations import RuleBook, Situation
-from casegrid.matrix.truth import RetiredAgentError, annotate
-from casegrid.taxonomy.expressions.expression import RuleError
+from casegrid.matrix.truth import RetiredAgentError, annotate, first_outcome
+from casegrid.taxonomy.expressions.expression import Expression, RuleError, Scope
+from casegrid.taxonomy.expressions.meter import Reads
 from casegrid.taxonomy.expressions.printing import show
-from casegrid.taxonomy.model import Outcome, Scenario, Suite, Taxonomy, expressions_in
+from casegrid.taxonomy.expressions.values import Row
+from casegrid.taxonomy.model import Given, Outcome, Scenario, Suite, Taxonomy, expressions_in
 
 _CELLS = 1_000  # of one scenario; past this, a random sample is tried
+_BLANK_ROWS = 20  # tried for each column that has empty cells
+_TYPED = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?|[Tt]rue|[Ff]alse")
+
+
+def _loses_its_type(expression: Expression) -> bool:
+    """Whether tags or stray spaces are all that keep a template from being one value."""
+    if not isinstance(expression.tree, nodes.Template):
+        return False
+    match expression.tree.body:
+        case [nodes.Output(nodes=parts)]:
+            return sum(not isinstance(p, nodes.TemplateData) or bool(p.data.strip()) for p in parts) == 1
+    return True
+
+
+def _made_text(outcome: Outcome | None, scenario: Scenario, scope: Scope) -> Iterator[Problem]:
+    ways = [outcome.way, *outcome.alternatives] if outcome else []
+    for expression in expressions_in([scenario.setup, *([way.actions, way.state] for way in ways)]):
+        with suppress(RuleError):
+            if _loses_its_type(expression) and _TYPED.fullmatch(text := expression.text(scope)):
+                kind = "a number" if text[-1].isdigit() else "true or false"
+                message = (
+                    f"this gives the text '{text}', not {kind}: only one {{{{ expression }}}} and nothing else keeps "
+                    "its type. Write {{ a if condition else b }}, and add | string if text is meant."
+                )
+                yield Problem(expression.place, message, "warning")
 
 
 class _Checker:
@@ -26,12 +56,15 @@ class _Checker:
         self.exclusions = Exclusions(taxonomy)
         self.problems: dict[Place, Problem] = {}  # one example of each is enough
         self.random = Random(0)
+        self.swept: set[tuple[Outcome | None, str, str]] = set()  # each column whose empty cells were tried
         self.reached: set[Outcome | None] = set()
         self.unsure: set[Scenario] = set()  # those with cells that were not, or could not be, tried
 
     def report(self, problems: Iterable[Problem]) -> None:
         for problem in problems:
-            self.problems.setdefault(problem.place, problem)
+            known = self.problems.setdefault(problem.place, problem)
+            if (known.severity, problem.severity) == ("warning", "error"):
+                self.problems[problem.place] = problem
 
     def allowed(self, cell: Cell) -> bool:
         try:
@@ -61,15 +94,43 @@ class _Checker:
         turns = max(len(rows), min(_CELLS, max(map(len, axes.values()))))
         return (cell(row, turn) for turn, row in enumerate(islice(cycle(self.random.sample(rows, len(rows))), turns)))
 
+    def try_blanks(
+        self, outcome: Outcome | None, cell: Cell, givens: dict[str, Any], given: Given, column: str
+    ) -> None:
+        """Tries the case again with rows whose `column` is empty, which a random draw would seldom pick."""
+        scenario, name = cell.scenario, given.name
+        others = [part for other in scenario.givens.values() if other is not given for part in other.expressions()]
+        if given.table is None or name in cell.crossed or name in scenario.names_behind(others):
+            return
+        blank = ({**givens, name: row} for row in given.table.rows.values() if row.data.get(column, "") is None)
+
+        def drawable(values: dict[str, Any]) -> bool:
+            with suppress(RuleError):
+                scope = scenario.scope({**cell.values, **values})
+                return (not given.where or given.where.holds(scope)) and first_outcome(scenario, scope) is outcome
+            return False
+
+        for values in islice(filter(drawable, islice(blank, _CELLS)), _BLANK_ROWS):
+            self.try_truth(cell, values)
+
+    def try_truth(self, cell: Cell, givens: dict[str, Any]) -> Reads:
+        try:
+            with suppress(RetiredAgentError):
+                return annotate(self.taxonomy, cell, givens).reads
+        except RuleError as error:
+            self.report(error.problems)
+        return {}
+
     def try_case(self, situation: Situation, outcome: Outcome | None, cell: Cell) -> None:
         scenario = cell.scenario
         givens = situation.draw(self.random.choice(situation.targets[outcome]), cell, self.random)
-        try:
-            with suppress(RetiredAgentError):
-                annotate(self.taxonomy, cell, givens)
-        except RuleError as error:
-            self.report(error.problems)
+        for owner, column in self.try_truth(cell, givens):
+            for name, value in givens.items() if type(owner) is Row else ():
+                if value is owner and (outcome, name, column) not in self.swept:
+                    self.swept.add((outcome, name, column))
+                    self.try_blanks(outcome, cell, givens, scenario.givens[name], column)
         scope = scenario.scope({**cell.values, **givens})
+        self.report(_made_text(outcome, scenario, scope))
         phrases = [by_id[cell.values[level]] for level, by_id in scenario.phrases.items()]
         printed = expressions_in([scenario.goal, scenario.says, scenario.follow_ups, phrases])
         for expression, convert in (*((m, None) for m in scenario.mention), *((p, show) for p in printed)):

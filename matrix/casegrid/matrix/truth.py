@@ -1,6 +1,7 @@
 """Ground truth, computed from the rules."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from casegrid.errors import Problem, suggest
@@ -8,8 +9,9 @@ from casegrid.matrix.cells import Cell
 from casegrid.taxonomy.expressions.expression import Expression, RuleError, Scope, render
 from casegrid.taxonomy.expressions.meter import Reads, Recording
 from casegrid.taxonomy.expressions.printing import listing
-from casegrid.taxonomy.expressions.values import plain
-from casegrid.taxonomy.model import Outcome, Rubric, Scenario, Taxonomy, Way
+from casegrid.taxonomy.expressions.values import Table, plain
+from casegrid.taxonomy.model import Criterion, Outcome, Rubric, Scenario, Taxonomy, Way
+from casegrid.taxonomy.required import required_fact, texts
 
 Json = dict[str, Any]
 
@@ -59,7 +61,7 @@ def current_route(taxonomy: Taxonomy, names: Iterable[str]) -> list[str]:
 def _route(taxonomy: Taxonomy, way: Way, scope: Scope) -> list[str]:
     names = []
     for step in way.route:
-        if name := step.text(scope):
+        for name in texts(step, scope):
             if taxonomy.agents and name not in taxonomy.agents:
                 raise RuleError(Problem(step.place, f"unknown agent '{name}'. {suggest(name, taxonomy.agents)}"))
             names.append(name)
@@ -78,10 +80,26 @@ def _demands(taxonomy: Taxonomy, way: Way, scope: Scope) -> Json:
         "expected_route": _route(taxonomy, way, scope),
         "expected_system_state": render(way.state, scope),
         "confirmation_must_include": [
-            {"label": label, "value": render(value, scope)} for label, value in way.must_include.items()
+            {"label": label, "value": required_fact(value, scope)} for label, value in way.must_include.items()
         ],
-        "confirmation_must_not_include": [text for item in way.must_not_include if (text := item.text(scope))],
+        "confirmation_must_not_include": [text for item in way.must_not_include for text in texts(item, scope)],
     }
+
+
+def _read_whole(value: Any) -> None:
+    """Notes all of `value` as read, since the trace decides which part of it counts."""
+    if type(value) is Table:
+        row = next(iter(value))  # of a table that was searched, one row stands for its columns
+        value = [row[column] for column in value.columns]
+    plain(value)
+
+
+def _check_source(criterion: Criterion, scope: Scope) -> str | None:
+    """A check runs only on a trace, but the case depends on the data that it will read."""
+    for part in criterion.inputs:
+        with suppress(RuleError):  # the check may guard against this very failure
+            part(scope, _read_whole)
+    return criterion.check.source if criterion.check else None
 
 
 def breakdown(taxonomy: Taxonomy, cell: Cell, scope: Scope, rubric: Rubric) -> Json:
@@ -98,7 +116,7 @@ def breakdown(taxonomy: Taxonomy, cell: Cell, scope: Scope, rubric: Rubric) -> J
                 {
                     "criterion": criterion.text.text(scope),
                     "points": plain(criterion.points),
-                    "check": criterion.check and criterion.check.source,
+                    "check": _check_source(criterion, scope),
                     "required": criterion.required,
                 }
                 for criterion in criteria
@@ -110,9 +128,13 @@ def breakdown(taxonomy: Taxonomy, cell: Cell, scope: Scope, rubric: Rubric) -> J
 
 def _spelt(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key} {_spelt(item)}" for key, item in value.items())
+        return ", ".join(
+            f"no {key}" if item in (None, "", [], {}) else f"{key} {_spelt(item)}" for key, item in value.items()
+        )
     if isinstance(value, list):
         return f"[{'; '.join(map(_spelt, value))}]"
+    if value is None:
+        return "nothing"
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 

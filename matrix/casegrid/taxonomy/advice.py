@@ -21,6 +21,17 @@ def _misspelt_attributes(context: Context) -> Iterator[Problem]:
                     yield Problem(context.place("levels", level, id, key), message)
 
 
+def _misspelt_contradicts(context: Context) -> Iterator[Problem]:
+    """`contradicts` is an ordinary attribute that the gates read, so a user's own may well resemble it."""
+    for level, values in context.spec.levels.items():
+        for id, value in values.items():
+            for key, data in (value.model_extra or {}).items():
+                unread = key != "contradicts" and key not in context.keys_read
+                if unread and data is True and closest(key, ["contradicts"], 0.85):
+                    message = f"unknown key '{key}', which nothing reads. Did you mean 'contradicts'?"
+                    yield Problem(context.place("levels", level, id, key), message, "warning")
+
+
 def _misspelt_actions(context: Context) -> Iterator[Problem]:
     """Actions need not be declared, so a slip shows as a rare name that is close to a common one."""
     uses = [
@@ -55,7 +66,7 @@ def _unknowable(scenario: Scenario) -> Iterator[Problem]:
 
 
 def likely_slips(context: Context, taxonomy: Taxonomy) -> list[Problem]:
-    problems = [*_misspelt_attributes(context), *_misspelt_actions(context)]
+    problems = [*_misspelt_attributes(context), *_misspelt_contradicts(context), *_misspelt_actions(context)]
     if all(problem.severity == "warning" for problem in context.problems):  # a broken expression hides its names
         problems += [problem for scenario in taxonomy.scenarios.values() for problem in _unknowable(scenario)]
     return problems

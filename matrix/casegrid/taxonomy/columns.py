@@ -5,10 +5,14 @@ from decimal import Decimal
 from typing import Any
 
 _WHOLE = r"(0|[1-9][0-9]{0,14})"  # a leading zero or a sixteenth digit makes a code
+_EXPONENT = r"[eE](\+0[0-9]|\+1[0-4]|-[0-2][0-9])"  # a sign and two digits, as Excel writes it; 1E5 is a code
 _POINT = re.compile(
-    rf"-?({_WHOLE}(\.[0-9]{{1,30}})?|\.[0-9]{{1,30}}|[1-9][0-9]{{0,2}}(,[0-9]{{3}}){{1,4}}(\.[0-9]{{1,30}})?)"
+    rf"-?({_WHOLE}(\.[0-9]{{1,30}})?|\.[0-9]{{1,30}}|[1-9][0-9]{{0,2}}(,[0-9]{{3}}){{1,4}}(\.[0-9]{{1,30}})?"
+    rf"|[0-9](\.[0-9]{{1,30}})?{_EXPONENT})"
 )
-_COMMA = re.compile(rf"-?({_WHOLE}|[1-9][0-9]{{0,2}}(\.[0-9]{{3}}){{1,4}})(,[0-9]{{1,30}})?")
+_COMMA = re.compile(
+    rf"-?(({_WHOLE}|[1-9][0-9]{{0,2}}(\.[0-9]{{3}}){{1,4}})(,[0-9]{{1,30}})?|[0-9](,[0-9]{{1,30}})?{_EXPONENT})"
+)
 _BOOLEANS = {"true": True, "false": False}
 
 
@@ -23,6 +27,8 @@ class AmbiguousNumberError(Exception):
 
 def _number(text: str, point: str) -> int | Decimal:
     digits = text.replace("," if point == "." else ".", "").replace(point, ".")
+    if "E" in digits or "e" in digits:
+        digits = format(Decimal(digits), "f")
     return Decimal(digits) if "." in digits else int(digits)
 
 

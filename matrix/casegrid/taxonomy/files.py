@@ -1,16 +1,40 @@
 """A project's text files."""
 
 import json
+import os
+import re
+import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 from casegrid.errors import Place, Problem, TaxonomyError
 
+_NO_BREAK_SPACE = re.compile("[\u00a0\u2007\u202f]")
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")  # not the joiners, which some scripts need
+
+
+def clean_text(text: str) -> str:
+    """`text` in one spelling for all that look the same: accents composed (NFC), plain spaces, nothing invisible."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", _NO_BREAK_SPACE.sub(" ", text)))
+
+
+def as_saved(path: Path, root: Path) -> Path:
+    """`path` as the disk spells it below `root`, which may be in a form that `clean_text` changes."""
+    if path == root or os.path.lexists(path):
+        return path
+    folder = as_saved(path.parent, root)
+    with suppress(OSError, ValueError):
+        return next((found for found in sorted(folder.iterdir()) if clean_text(found.name) == path.name), path)
+    return path
+
 
 def read_text(path: Path, name: str, limit: int) -> str:
-    """The text of a UTF-8, UTF-16 or UTF-32 file of at most `limit` bytes, which messages call `name`."""
+    """The clean text of a UTF-8, UTF-16 or UTF-32 file of at most `limit` bytes, which messages call `name`."""
     data = read_bytes(path, name, limit)
     try:
-        return data.decode(json.detect_encoding(data))
+        return clean_text(data.decode(json.detect_encoding(data)))
     except UnicodeDecodeError as error:
         place = Place(name, data.count(b"\n", 0, error.start) + 1)
         advice = "Save it as UTF-8 (in Excel, as 'CSV UTF-8')."

@@ -9,11 +9,12 @@ from casegrid.errors import Problem, TaxonomyError
 from casegrid.taxonomy.advice import likely_slips
 from casegrid.taxonomy.context import Context
 from casegrid.taxonomy.expressions.values import LevelValue, Record, Table
+from casegrid.taxonomy.files import as_saved
 from casegrid.taxonomy.model import Scenario, Suite, Taxonomy
-from casegrid.taxonomy.names import AnyOf
 from casegrid.taxonomy.scenarios import Common, ScenarioBuilder, claim_name
 from casegrid.taxonomy.schema import CriterionSpec, ScenarioSpec, SuiteSpec, TableSpec
 from casegrid.taxonomy.source import read_source
+from casegrid.taxonomy.symbols import AnyOf
 from casegrid.taxonomy.tables import SUFFIXES, NoKeyColumnError, read_table
 from casegrid.taxonomy.validation import Validation
 
@@ -32,7 +33,7 @@ def _table(context: Context, root: Path, name: str, spec: TableSpec) -> Table | 
         context.error(keys, f"cannot read '{spec.file}'. A table's name ends in {', '.join(SUFFIXES)}.")
     elif not path.is_relative_to(root):
         context.error(keys, f"'{spec.file}' is outside the project. Copy or link it into the project.")
-    elif not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
+    elif not os.path.isfile(path := as_saved(path, root)):  # noqa: PTH113 - Path.is_file raises on a long name
         near = [os.path.relpath(p, root / "taxonomy") for p in (root / "taxonomy").rglob("*") if p.suffix in SUFFIXES]
         context.known(keys, "file", spec.file, [other for other in sorted(near) if other != spec.file], "")
     else:

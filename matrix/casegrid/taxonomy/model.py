@@ -20,6 +20,8 @@ class Criterion:
     points: int | Decimal
     check: Expression | None
     required: bool
+    inputs: list[Expression]
+    """The parts of `check` that can be worked out without a trace."""
 
 
 Rubric = dict[str, list[Criterion]]

@@ -10,9 +10,10 @@ from casegrid.taxonomy.expressions.expression import Expression
 from casegrid.taxonomy.expressions.values import LevelValue, Record, Table
 from casegrid.taxonomy.fakes import FAKES
 from casegrid.taxonomy.model import TRACE_NAMES, Given, Outcome, Rubric, Scenario, Way
-from casegrid.taxonomy.names import AnyOf, RowOf, TooEarly
+from casegrid.taxonomy.required import literal_fault
 from casegrid.taxonomy.schema import GivenSpec, OutcomeSpec, ScenarioSpec, WaySpec
 from casegrid.taxonomy.source import Keys
+from casegrid.taxonomy.symbols import AnyOf, RowOf, RowsOf, TooEarly, symbol_of
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,8 @@ class ScenarioBuilder:
                 context.lost.add(name)
         for name in own["let"]:
             lets[name] = context.expression(self.spec.let[name], (*keys, "let", name), symbols)
-            symbols[name] = None
+            known = symbol_of(lets[name].tree, symbols)
+            symbols[name] = known if isinstance(known, Record | RowOf | RowsOf) else None
         return givens, lets
 
     def _given(self, name: str, spec: GivenSpec, lets: dict[str, None]) -> Given | None:
@@ -141,7 +143,7 @@ class ScenarioBuilder:
             count=part("count", {}),
             fake=spec.fake,
         )
-        row = RowOf(table) if table and not spec.count else None
+        row = (RowsOf if spec.count else RowOf)(table) if table else None
         self.symbols[name] = AnyOf(spec.choices) if spec.choices else row
         return given
 
@@ -218,6 +220,8 @@ class ScenarioBuilder:
                         (*keys, key, i),
                         "an action's name cannot be a template. Give each action an outcome of its own.",
                     )
+        for i, text in enumerate(spec.must_not_include):
+            context.doubt_text(text, (*keys, "must_not_include", i), symbols, spec.must_not_include)
         return Way(
             should_complete=bool(spec.should_complete),
             actions=actions,
@@ -226,12 +230,19 @@ class ScenarioBuilder:
             allowed=spec.allowed,
             route=route,
             state=context.nested(spec.state, (*keys, "state"), symbols),
-            must_include=context.nested(spec.must_include, (*keys, "must_include"), symbols),
+            must_include=self._must_include(spec, (*keys, "must_include")),
             must_not_include=context.templates(spec.must_not_include, (*keys, "must_not_include"), symbols),
             behavior=context.expression(spec.behavior, (*keys, "behavior"), symbols, template=True)
             if spec.behavior
             else None,
         )
+
+    def _must_include(self, spec: WaySpec, keys: Keys) -> dict[str, Any]:
+        facts: dict[str, Any] = self.context.nested(spec.must_include, keys, self.symbols)
+        for label, value in facts.items():
+            if fault := literal_fault(value):
+                self.context.error((*keys, label), fault)
+        return facts
 
     def _refuse_clashes(self, way: Way, keys: Keys) -> None:
         required = [action["name"] for action in way.actions]

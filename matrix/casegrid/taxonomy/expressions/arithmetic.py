@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from casegrid.taxonomy import limits
+from casegrid.taxonomy.expressions.figures import MIXED_COLUMN, PLACEHOLDER, is_amount
 from casegrid.taxonomy.expressions.meter import EvaluationError, check_length
 from casegrid.taxonomy.expressions.values import NUMBERS, bounded, describe
 
@@ -90,10 +91,27 @@ floor_divide = _exactly(operator.floordiv)
 remainder = _exactly(operator.mod)
 
 
+def hundredfold(value: Any) -> Any:
+    """`value * 100` as a percentage or a count of cents is written: 0.15 gives 15, not 15.00."""
+    result = multiply(value, 100)
+    if type(result) is not Decimal:
+        return result
+    return Decimal(int(result)) if result == int(result) else _EXACT.normalize(result)
+
+
+def _refuse_amounts(left: str, right: str) -> None:
+    for one, other in ((left, right), (right, left)):
+        if is_amount(one) and (is_amount(other) or (other[:1].isalpha() and PLACEHOLDER.fullmatch(other))):
+            raise EvaluationError(
+                f"cannot add {describe(left)} and {describe(right)}. {MIXED_COLUMN}. To join text, write ~"
+            )
+
+
 def add(left: Any, right: Any) -> Any:
     if type(left) not in NUMBERS:
         if isinstance(left, str) and isinstance(right, str):
             check_length(len(left) + len(right))
+            _refuse_amounts(left, right)
             return left + right
         if isinstance(left, list) and isinstance(right, list):
             return bounded(left + right)

@@ -2,25 +2,23 @@
 
 import operator
 import re
-from collections.abc import Callable
 from typing import Any
 
 from casegrid.errors import suggest
+from casegrid.taxonomy.expressions.figures import MIXED_COLUMN, NUMBER
 from casegrid.taxonomy.expressions.meter import EvaluationError, spend
+from casegrid.taxonomy.expressions.ordering import Comparison, check_texts, refusal
 from casegrid.taxonomy.expressions.values import NUMBERS, LevelValue, Record, Row, Table, describe, find_key
 
-Comparison = Callable[[Any, Any], bool]
-
-_NUMERAL = re.compile(r"-?\d+([.,]\d+)*")
+_ZERO = re.compile(r"[$£€¥]?0([.,]0+)? ?[%$£€¥]?")
 _FALSE_WORDS = frozenset({"no", "n", "false", "off", "0"})
 _BOOLEAN_WORDS = _FALSE_WORDS | {"yes", "y", "true", "on", "1"}
-_MIXED_COLUMN = "A table column is text unless all its filled cells are numbers, or all true or false"
 
 
 def truthy(value: Any) -> bool:
     if value is True or value is False:
         return value
-    if isinstance(value, str) and value.lower() in _FALSE_WORDS:
+    if isinstance(value, str) and (value.lower() in _FALSE_WORDS or ("0" in value and _ZERO.fullmatch(value))):
         raise EvaluationError(
             f"{describe(value)} would count as true. Compare it with ==, or write true and false in the data"
         )
@@ -44,10 +42,10 @@ def _is_id(value: LevelValue, other: Any) -> bool:
 
 def _refuse_mismatch(value: Any, other: Any) -> None:
     if type(value) is str:
-        if (type(other) in NUMBERS and _NUMERAL.fullmatch(value)) or (
+        if (type(other) in NUMBERS and NUMBER.fullmatch(value)) or (
             type(other) is bool and value.lower() in _BOOLEAN_WORDS
         ):
-            raise EvaluationError(f"{describe(value)} never equals {describe(other)}. {_MIXED_COLUMN}")
+            raise EvaluationError(f"{describe(value)} never equals {describe(other)}. {MIXED_COLUMN}")
     elif type(value) is Row and other is not None:
         raise EvaluationError(
             f"{describe(value)} never equals {describe(other)}. Compare a column, such as .{value.table.key}"
@@ -86,11 +84,10 @@ def _ordering(compare: Comparison) -> Comparison:
     def apply(left: Any, right: Any) -> bool:
         if type(left) in NUMBERS and type(right) in NUMBERS:
             return compare(left, right)
-        # Text has an order too, which suits ISO dates; but "10" would come before "9".
-        if type(left) is type(right) is str and not (_NUMERAL.fullmatch(left) or _NUMERAL.fullmatch(right)):
+        if type(left) is type(right) is str:
+            check_texts(left, right, compare)
             return compare(left, right)
-        hint = f". {_MIXED_COLUMN}" if str in (type(left), type(right)) else ""
-        raise EvaluationError(f"cannot tell which is larger, {describe(left)} or {describe(right)}{hint}")
+        raise refusal(left, right, MIXED_COLUMN if str in (type(left), type(right)) else "")
 
     return apply
 

@@ -13,10 +13,10 @@ from jinja2 import nodes
 from casegrid.errors import suggest
 from casegrid.taxonomy.expressions import arithmetic
 from casegrid.taxonomy.expressions.comparison import COMPARISONS, truthy
-from casegrid.taxonomy.expressions.functions import FILTERS, METHOD_NAMES, TESTS, call_method, make_range
+from casegrid.taxonomy.expressions.functions import FILTERS, METHOD_NAMES, TESTS, call_method, make_dict, make_range
 from casegrid.taxonomy.expressions.meter import EvaluationError, check_length, spend
 from casegrid.taxonomy.expressions.printing import percent_format, show
-from casegrid.taxonomy.expressions.values import UndefinedError, bounded, member
+from casegrid.taxonomy.expressions.values import Namespace, UndefinedError, bounded, describe, member
 
 Names = dict[str, Any]
 Closure = Callable[[Names], Any]
@@ -37,6 +37,7 @@ OPERATORS: dict[str, arithmetic.Operator] = {
     "%": _modulo,
     "**": arithmetic.power,
 }
+_FUNCTIONS: dict[str, Callable[..., Any]] = {"dict": make_dict, "range": make_range}
 
 
 class _Locals(Names):
@@ -49,6 +50,12 @@ class _Locals(Names):
         return self.outer[name]
 
 
+def _change(owner: Any, key: str, value: Any) -> None:
+    if type(owner) is not Namespace:
+        raise EvaluationError(f"set can change only a namespace(), not {describe(owner)}")
+    owner.data[key] = value
+
+
 class Compiler:
     """Builds the closure for a node. Raises `EvaluationError` for what the language leaves out."""
 
@@ -57,7 +64,7 @@ class Compiler:
         if build is None and isinstance(node, nodes.BinExpr):
             return self._apply(OPERATORS[node.operator], [node.left, node.right])
         if build is None:
-            raise EvaluationError("only the tags if, for and set can be used here")
+            raise EvaluationError("only the tags if, for, set and with can be used here")
         closure: Closure = build(node)
         return closure
 
@@ -104,6 +111,13 @@ class Compiler:
     def _slice(self, node: nodes.Slice) -> Closure:
         return self._apply(slice, [part or nodes.Const(None) for part in (node.start, node.stop, node.step)])
 
+    def _mul(self, node: nodes.Mul) -> Closure:
+        for factor, other in ((node.right, node.left), (node.left, node.right)):
+            if isinstance(factor, nodes.Const) and type(factor.value) is int and factor.value == 100:
+                value = self.compile(other)
+                return lambda names: arithmetic.hundredfold(value(names))
+        return self._apply(arithmetic.multiply, [node.left, node.right])
+
     def _neg(self, node: nodes.Neg) -> Closure:
         return self._apply(arithmetic.subtract, [nodes.Const(0), node.node])
 
@@ -138,7 +152,8 @@ class Compiler:
     def _filter(self, node: nodes.Filter) -> Closure:
         assert node.node is not None  # only a {% filter %} block has none
         if node.name in ("default", "d"):
-            fallback = node.args[0] if node.args else nodes.Const("")
+            named = [keyword.value for keyword in node.kwargs if keyword.key == "default_value"]
+            fallback = [*node.args, *named, nodes.Const("")][0]
             lenient = self._apply(FILTERS["default"], [node.node, *node.args], node.kwargs)
             return self._unless_undefined(lenient, self.compile(fallback))
         return self._library_call("filter", FILTERS, node, node.node)
@@ -176,9 +191,11 @@ class Compiler:
                 raise EvaluationError(f"unknown method '{target.attr}'. {suggest(target.attr, METHOD_NAMES)}")
             return self._apply(call_method, [nodes.Const(target.attr), target.node, *node.args], node.kwargs)
         name = getattr(target, "name", "this")
-        if name == "range":
-            return self._apply(make_range, node.args, node.kwargs)
-        hint = f"Write it as a filter: value | {name}" if name in FILTERS else "The only function is range()"
+        if name in _FUNCTIONS:
+            return self._apply(_FUNCTIONS[name], node.args, node.kwargs)
+        if name == "namespace":
+            raise EvaluationError("a namespace is made by a tag of its own: {% set ns = namespace(total=0) %}")
+        hint = f"Write it as a filter: value | {name}" if name in FILTERS else "The functions are range() and dict()"
         raise EvaluationError(f"cannot call '{name}'. {hint}")
 
     def _text(self, body: Sequence[nodes.Node]) -> Closure:
@@ -214,14 +231,41 @@ class Compiler:
         if isinstance(target, nodes.Tuple) and all(isinstance(item, nodes.Name) for item in target.items):
             keys = [item.name for item in target.find_all(nodes.Name)]
             return lambda names, value: names.update(zip(keys, value, strict=True))
+        if isinstance(target, nodes.NSRef):
+            return lambda names, value: _change(names[target.name], target.attr, value)
         raise EvaluationError("set and for can only bind plain names")
 
-    def _assign(self, node: nodes.Assign) -> Closure:
-        bind, value = self._binder(node.target), self.compile(node.node)
+    def _setting(self, target: nodes.Node, value: Closure) -> Closure:
+        bind = self._binder(target)
 
         def run(names: Names) -> str:
             bind(names, value(names))
             return ""
+
+        return run
+
+    def _assign(self, node: nodes.Assign) -> Closure:
+        match node.node:
+            case nodes.Call(node=nodes.Name(name="namespace"), dyn_args=None, dyn_kwargs=None) as call:
+                data = self._apply(make_dict, call.args, call.kwargs)
+                return self._setting(node.target, lambda names: Namespace(data(names)))
+        return self._setting(node.target, self.compile(node.node))
+
+    def _assignblock(self, node: nodes.AssignBlock) -> Closure:
+        if node.filter:
+            raise EvaluationError("a set block cannot take a filter. Apply it where the name is used")
+        body = self._text(node.body)
+        return self._setting(node.target, lambda names: body(_Locals(names)))
+
+    def _with(self, node: nodes.With) -> Closure:
+        pairs = [(self._binder(t), self.compile(value)) for t, value in zip(node.targets, node.values, strict=True)]
+        body = self._text(node.body)
+
+        def run(names: Names) -> Any:
+            inner = _Locals(names)
+            for bind, value in pairs:
+                bind(inner, value(names))
+            return body(inner)
 
         return run
 
@@ -244,6 +288,7 @@ class Compiler:
                     "index": index + 1,
                     "index0": index,
                     "revindex": length - index,
+                    "revindex0": length - index - 1,
                     "first": index == 0,
                     "last": index == length - 1,
                     "length": length,

@@ -10,10 +10,19 @@ from jinja2.filters import FILTERS as JINJA_FILTERS
 from jinja2.runtime import Context
 from jinja2.tests import TESTS as JINJA_TESTS
 
-from casegrid.taxonomy.expressions import arithmetic, printing
+from casegrid.taxonomy.expressions import arithmetic, printing, sorting, text
 from casegrid.taxonomy.expressions.comparison import COMPARISONS, TESTS_THAT_COMPARE, truthy
 from casegrid.taxonomy.expressions.meter import EvaluationError, check_length, spend
-from casegrid.taxonomy.expressions.values import NUMBERS, Table, UndefinedError, describe, member
+from casegrid.taxonomy.expressions.values import (
+    NUMBERS,
+    NothingError,
+    Row,
+    Table,
+    UndefinedError,
+    bounded,
+    describe,
+    member,
+)
 
 Function = Callable[..., Any]
 
@@ -30,11 +39,6 @@ class _DataEnvironment(Environment):
 
 ENVIRONMENT = _DataEnvironment(undefined=StrictUndefined)
 _CONTEXT = Context(ENVIRONMENT, {}, None, {})
-
-
-class _NothingError(UndefinedError):
-    def __str__(self) -> str:
-        return self.owner
 
 
 def _from_jinja(name: str) -> Function:
@@ -56,7 +60,7 @@ def _metered(function: Function) -> Function:
         if isinstance(result, Iterator):
             return list(result)
         if isinstance(result, Undefined):
-            raise _NothingError(result._undefined_message, None)
+            raise NothingError(result._undefined_message)
         return result
 
     return call
@@ -78,20 +82,35 @@ def _selecting(name: str, test_position: int) -> Function:
     return lambda items, *args: function(items, *args, *(["truthy"] if len(args) == test_position else []))
 
 
-def _pick(items: Iterable[Any], attribute: str | int | None) -> Iterable[Any]:
-    return items if attribute is None else (reduce(member, str(attribute).split("."), item) for item in items)
+def _dividing(name: str) -> Function:
+    function = _from_jinja(name)
+
+    def call(items: Any, count: int, fill_with: Any = None) -> Any:
+        spend(abs(count))
+        return bounded(list(function(items, count, fill_with)))
+
+    return call
+
+
+def _default(value: Any, default_value: Any = "", boolean: bool = False) -> Any:
+    """Unlike Jinja's, it also stands in for none, which is what an empty cell holds."""
+    return default_value if value is None or isinstance(value, Undefined) or (boolean and not value) else value
 
 
 def _map(items: Any, *args: Any, **kwargs: Any) -> Any:
-    return _JINJA_MAP(items, *args, **kwargs) if args or len(kwargs) > 1 else _pick(items, kwargs["attribute"])
+    if args:
+        return _JINJA_MAP(items, *args, **kwargs)
+    if kwargs.keys() == {"attribute"}:
+        return sorting.pick(items, kwargs["attribute"])
+    return [_default(value, kwargs.get("default")) for value in _JINJA_MAP(items, **kwargs)]
 
 
 def _sum(items: Iterable[Any], attribute: str | None = None, start: Any = 0) -> Any:
-    return reduce(arithmetic.add, _pick(items, attribute), start)
+    return reduce(arithmetic.add, sorting.pick(items, attribute), start)
 
 
 def _join(items: Iterable[Any], d: str = "", attribute: str | None = None) -> str:
-    return printing.join(_pick(items, attribute), printing.show(d))
+    return printing.join(sorting.pick(items, attribute), printing.show(d))
 
 
 def _to_number(value: Any, default: Any = None) -> Any:
@@ -105,9 +124,15 @@ def _to_number(value: Any, default: Any = None) -> Any:
 
 def _get(owner: Any, key: Any, default: Any = None) -> Any:
     try:
-        return member(owner, key)
+        value = member(owner, key)
     except UndefinedError:
         return default
+    return default if value is None and type(owner) is Row else value
+
+
+def make_dict(pairs: Any = (), /, **named: Any) -> dict[Any, Any]:
+    made: dict[Any, Any] = bounded(dict(pairs, **named))
+    return made
 
 
 def make_range(*bounds: Any) -> range:
@@ -117,30 +142,44 @@ def make_range(*bounds: Any) -> range:
 
 
 _JINJA_MAP = _from_jinja("map")
-_AS_IN_JINJA = "count default dictsort first groupby items last length list max min reverse sort unique"
+_AS_IN_JINJA = "count first groupby items last length list reverse unique"
 _FILTERS: dict[str, Function] = {
     **{name: _from_jinja(name) for name in _AS_IN_JINJA.split()},
-    **{name: _on_text(name) for name in ("capitalize", "lower", "title", "trim", "truncate", "upper")},
+    **{name: _on_text(name) for name in ("capitalize", "lower", "title", "trim", "truncate", "upper", "urlencode")},
+    **{name: _dividing(name) for name in ("batch", "slice")},
     **{name: _selecting(name, 0) for name in ("select", "reject")},
     **{name: _selecting(name, 1) for name in ("selectattr", "rejectattr")},
     "abs": arithmetic.absolute,
+    "center": text.center,
+    "d": _default,
+    "default": _default,
+    "dictsort": sorting.dictsort,
     "float": _to_number,
     "format": printing.percent_format,
+    "indent": text.indent,
     "int": lambda value, default=None: int(_to_number(value, default)),
     "join": _join,
     "listing": printing.listing,
     "map": _map,
+    "max": sorting.greatest,
+    "min": sorting.least,
     "money": printing.money,
     "plural": printing.plural,
     "replace": printing.replace,
     "round": arithmetic.round_half_up,
+    "safe": lambda value: value,
+    "sort": sorting.sort,
     "string": printing.show,
     "sum": _sum,
+    "tojson": text.to_json,
     "wordcount": _on_text("wordcount"),
+    "wordwrap": text.wordwrap,
 }
 FILTERS = {name: _metered(function) for name, function in _FILTERS.items()}
 
-_TESTS_AS_IN_JINJA = "boolean defined false integer iterable lower mapping none sequence string true undefined upper"
+_TESTS_AS_IN_JINJA = (
+    "boolean defined false integer iterable lower mapping none sameas sequence string true undefined upper"
+)
 TESTS: dict[str, Any] = {
     **{name: JINJA_TESTS[name] for name in _TESTS_AS_IN_JINJA.split()},
     **{name: COMPARISONS[comparison] for name, comparison in TESTS_THAT_COMPARE.items()},
@@ -153,16 +192,8 @@ TESTS: dict[str, Any] = {
 }
 ENVIRONMENT.filters, ENVIRONMENT.tests = dict(FILTERS), dict(TESTS)
 
-_TEXT_METHODS = "capitalize count endswith index lower split strip title upper startswith"
 _METHODS: dict[type, dict[str, Any]] = {
-    str: {
-        **{name: getattr(str, name) for name in _TEXT_METHODS.split()},
-        "endswith": lambda text, end: text.endswith(end if isinstance(end, str) else tuple(end)),
-        "startswith": lambda text, start: text.startswith(start if isinstance(start, str) else tuple(start)),
-        "format": printing.brace_format,
-        "join": lambda separator, items: printing.join(items, separator),
-        "replace": printing.replace,
-    },
+    str: text.TEXT_METHODS,
     list: {"count": list.count, "index": list.index},
     Mapping: {
         "get": _get,

@@ -25,10 +25,17 @@ def _with_ends_of_range(node: nodes.Compare) -> nodes.Expr:
 
 
 class _Parser(Parser):
+    def __init__(self, source: str, state: str | None = None) -> None:
+        super().__init__(ENVIRONMENT, source, state=state)
+        # Jinja's tokens hold floats, which have lost the zero of 18.50 and any digit past the seventeenth.
+        tokens = ENVIRONMENT.lexer.tokeniter(source, None, state=state)
+        self._decimals = (text.replace("_", "") for _, kind, text in tokens if kind == "float")
+
     def parse_primary(self, with_namespace: bool = False) -> nodes.Expr:
+        kind = self.stream.current.type
         node = super().parse_primary(with_namespace)
-        if isinstance(node, nodes.Const) and type(node.value) in (int, float):
-            node.value = add(0, node.value) if type(node.value) is int else decimal(repr(min(node.value, 1e99)))
+        if isinstance(node, nodes.Const) and kind in ("integer", "float"):
+            node.value = add(0, node.value) if kind == "integer" else decimal(next(self._decimals))
         return node
 
     def parse_compare(self) -> nodes.Expr:
@@ -61,14 +68,14 @@ def parse(source: str, *, template: bool) -> nodes.Node:
         raise EvaluationError(f"it is longer than the limit of {limits.SOURCE_CHARACTERS:,} characters")
     try:
         if template or source.lstrip().startswith("{{"):
-            tree = _Parser(ENVIRONMENT, source if template else source.strip()).parse()
+            tree = _Parser(source if template else source.strip()).parse()
             match tree.body:
                 case [nodes.Output(nodes=[only])] if not isinstance(only, nodes.TemplateData):
                     return only
             if not template:
                 raise EvaluationError("this takes one expression. Drop the {{ }}, and join text with ~")
             return tree
-        parser = _Parser(ENVIRONMENT, source, state="variable")
+        parser = _Parser(source, "variable")
         expression = parser.parse_expression()
         if not parser.stream.eos:
             found = parser.stream.current.value

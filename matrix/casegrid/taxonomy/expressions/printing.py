@@ -21,7 +21,8 @@ def show(value: Any) -> str:
     if isinstance(value, str | int):
         return str(value)
     if isinstance(value, Decimal):
-        return format(value, "f")
+        whole, point, places = format(value, "f").partition(".")
+        return whole + point + places[:2] + places[2:].rstrip("0")  # 20.00 * 0.90 is 18.00, not 18.0000
     if isinstance(value, Fraction):
         return format(round_half_up(value, 10), "f")
     if isinstance(value, list | tuple | range):
@@ -92,7 +93,10 @@ def percent_format(pattern: str, *values: Any) -> str:
             return _format_field(int(numeric(value)), spec + "d")
         return _format_field(show(value) if kind == "s" else numeric(value), spec + kind)
 
-    return join([_PERCENT_FIELD.sub(field, pattern)])
+    text = join([_PERCENT_FIELD.sub(field, pattern)])
+    if left:
+        raise EvaluationError(f"{describe(pattern)} is not a number, nor a format with a % field for each value")
+    return text
 
 
 class _BraceFormatter(string.Formatter):

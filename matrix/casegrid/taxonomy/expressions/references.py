@@ -1,12 +1,14 @@
 """What an expression refers to, read off its syntax tree."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from jinja2 import nodes
 
 Path = tuple[Any, ...]
 """A name and the constant keys after it: `policy.days["gold"]` is ("policy", "days", "gold")."""
+
+GUARDS = ("default", "d", "defined", "undefined")
 
 
 def path_of(node: nodes.Node) -> Path | None:
@@ -29,31 +31,45 @@ def children(node: nodes.Node) -> Iterator[nodes.Node]:
         yield from node.iter_child_nodes()
 
 
+def parts_without(node: nodes.Node, names: Collection[str]) -> Iterator[nodes.Node]:
+    """The largest parts of `node` that use some name, but none of `names`."""
+    used = References(node).names
+    if used and used.isdisjoint(names) and isinstance(node, nodes.Expr) and not isinstance(node, nodes.Slice):
+        yield node
+    elif used:
+        for child in children(node):
+            yield from parts_without(child, names)
+
+
 class References:
     def __init__(self, tree: nodes.Node) -> None:
         self.paths: list[Path] = []
         self.guarded: list[Path] = []  # by `default` or `is defined`
         self.compared: list[tuple[Path, Any]] = []  # for equality, with a literal
         self.operands: list[nodes.Node] = []  # of every comparison
-        self._bound: set[str] = set()
+        self.lookups: list[nodes.Node] = []  # the filters, tests, calls and comparisons, which may look up a key
+        self.bound: set[str] = set()  # by `set` or `for`
         self._visit(tree)
-        self.paths = [path for path in dict.fromkeys(self.paths) if path[0] not in self._bound]
-        self.compared = [pair for pair in self.compared if pair[0][0] not in self._bound]
+        self.paths = [path for path in dict.fromkeys(self.paths) if path[0] not in self.bound]
+        self.compared = [pair for pair in self.compared if pair[0][0] not in self.bound]
         self.names = frozenset(path[0] for path in self.paths)
 
     def _visit(self, node: nodes.Node) -> None:
         if isinstance(node, nodes.TemplateData | nodes.Const):
             return
         if isinstance(node, nodes.Name) and node.ctx != "load":
-            self._bound |= {node.name, "loop"}
+            self.bound |= {node.name, "loop"}
         elif path := path_of(node):
             self.paths.append(path)
             return
         elif isinstance(node, nodes.Filter | nodes.Test):
-            guards = node.name in ("default", "d", "defined", "undefined")
-            if guards and node.node and (path := path_of(node.node)):
+            self.lookups.append(node)
+            if node.name in GUARDS and node.node and (path := path_of(node.node)):
                 self.guarded.append(path)
+        elif isinstance(node, nodes.Call):
+            self.lookups.append(node)
         elif isinstance(node, nodes.Compare):
+            self.lookups.append(node)
             self.operands += [node.expr, node.ops[0].expr]
             self._note_literals(node.expr, node.ops[0].op, node.ops[0].expr)
         for child in children(node):

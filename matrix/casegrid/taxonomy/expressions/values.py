@@ -23,6 +23,16 @@ class UndefinedError(EvaluationError):
         return f"{lack}. {suggest(self.key, self.choices)}" if self.choices else lack
 
 
+class NothingError(UndefinedError):
+    """A filter had nothing to give, such as the first of no items."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, None)
+
+    def __str__(self) -> str:
+        return self.owner
+
+
 def find_key(keys: Collection[Any], key: Any) -> Any:
     """`key` as `keys` spells it: the level value "2" finds the number 2, and the reverse."""
     if key not in keys:
@@ -142,6 +152,15 @@ class LevelValue(str):
         return str(self)
 
 
+class Namespace:
+    """What `namespace()` makes: the one thing that a template can change from inside a loop."""
+
+    __slots__ = ("data",)
+
+    def __init__(self, data: dict[Any, Any]) -> None:
+        self.data = data
+
+
 def member(owner: Any, key: Any) -> Any:
     """`owner.key` or `owner[key]`. Only data is reachable, never a Python attribute."""
     kind = type(owner)
@@ -172,6 +191,10 @@ def member(owner: Any, key: Any) -> Any:
             return owner[key]
         if key in getattr(owner, "_fields", ()):  # a group from `groupby`
             return getattr(owner, key)
+    if kind is Namespace:
+        if key in owner.data:
+            return owner.data[key]
+        raise UndefinedError("the namespace", key, owner.data)
     raise UndefinedError(describe(owner), key)
 
 
@@ -216,4 +239,6 @@ def describe(value: Any) -> str:
         return f"the row {value.path}"
     if isinstance(value, Record | Table):
         return f"all of {value!r}"
+    if isinstance(value, Namespace):
+        return "a namespace"
     return "a mapping" if isinstance(value, Mapping) else "a list"
