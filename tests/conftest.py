@@ -20,7 +20,7 @@ def _no_real_services(monkeypatch):
         monkeypatch.delenv(name, raising=False)
     # The real chain probes a metadata address. A test that needs a token puts a fake here.
     monkeypatch.setattr("azure.identity.aio.DefaultAzureCredential", None)
-    monkeypatch.setattr("casegrid.models.asking._FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("casegrid.models.pool._FIRST_BACKOFF", 0.001)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from azure.core.credentials import AccessToken
 from azure.core.exceptions import ClientAuthenticationError
 
 from casegrid import CasegridError, Endpoint
-from support.chat_server import DROP, STALL, completion, error, words
+from support.chat_server import DROP, STALL, completion, error
 from support.projects import SHOP, snapshot, stored
 
 ONE_CASE = SHOP + "suites:\n  default: {only: {persona: [guest], adversarial: [none]}}\n"
@@ -17,7 +17,9 @@ V1, OLDER = "https://ai.azure.com/.default", "https://cognitiveservices.azure.co
 
 @pytest.fixture
 def generate(cli, server):
-    return lambda *args, url=None: cli("generate", "--endpoint", url or server.url, "--model", "writer", *args)
+    return lambda *args, url=None: cli(
+        "generate", "--endpoint", url or server.url, "--model", "writer", "--no-verify", "--per-call", 1, *args
+    )
 
 
 @pytest.mark.parametrize(
@@ -139,7 +141,6 @@ def test_entra_id_with_no_token_says_so(project, generate, monkeypatch):
     assert "Entra ID gave no token: Nobody is signed in." in result.err
 
 
-GOOD = json.dumps(words(7))
 PASSING_FAULTS = {
     "429 in milliseconds": error(429, "429", headers={"retry-after-ms": "5"}),
     "429 with no header": error(429, "429"),
@@ -148,11 +149,11 @@ PASSING_FAULTS = {
     "200 as a page": (200, "<html>Sign in</html>", {}),
     "dropped": DROP,
     "stalled": STALL,
-    "cut off": completion(GOOD[:30], "length"),
+    "cut off": completion('{"customer_request": "I bou', "length"),
     "null": completion(None),
     "prose": completion("Sure, here you are."),
     "wrong shape": completion('{"message": "Hi"}'),
-    "blank opening": completion(json.dumps(words(customer_request=" "))),
+    "blank opening": completion('{"customer_request": " ", "follow_up_1": "A", "follow_up_2": "B"}'),
 }
 
 
@@ -161,15 +162,15 @@ def test_a_passing_fault_is_tried_again(project, server, generate, fault):
     shop = project(ONE_CASE)
     server.first(PASSING_FAULTS[fault])
     assert generate("--timeout", 1 if fault == "stalled" else 60).code == 0
-    assert [case["customer_request"] for case in stored(shop)] == ["Opening 2"]
+    assert (len(stored(shop)), len(server.requests)) == (1, 2)
 
 
-@pytest.mark.parametrize("text", [f"```json\n{GOOD}\n```", f"Sure! {GOOD} More?", f'<think>{{"a"</think>{GOOD}'])
+@pytest.mark.parametrize("text", ["```json\nJSON\n```", "Sure! JSON More?", '<think>{"a"</think>JSON'])
 def test_json_is_found_in_chat(project, server, generate, text):
     shop = project(ONE_CASE)
-    server.first(completion(text))
+    server.behave = lambda request: completion(text.replace("JSON", request.good_reply()))
     generate()
-    assert [case["customer_request"] for case in stored(shop)] == ["Opening 7"]
+    assert (len(stored(shop)), len(server.requests)) == (1, 1)
 
 
 @pytest.mark.parametrize(
@@ -185,7 +186,7 @@ def test_a_blocked_case_is_listed_and_never_written_from_templates(project, serv
     server.first(reply)
     result = generate()
     assert result.code == 1
-    assert "6 planned = 5 written + 0 kept + 1 missing" in result.out
+    assert "6 planned = 5 written + 1 missing" in result.out
     assert len(server.requests) == 6
     assert {case["provenance"]["writer"] for case in stored(shop)} == {"model"}
     [listed] = json.loads((shop.root / "datasets/default/manifest.json").read_bytes())["missing"]
@@ -248,11 +249,25 @@ def test_cases_already_paid_for_outlive_a_fatal_error(project, server, generate)
     assert len(server.requests) == 6 + 1
 
 
-def test_a_server_that_always_fails_is_given_up_on(project, server, generate):
+@pytest.mark.parametrize("reply", [error(500, message="Broken"), error(400, message="Broken"), (200, "<html>", {})])
+def test_a_server_that_never_answers_is_soon_given_up_on(project, server, generate, reply):
     shop = project(SHOP + "suites: {default: {variants: 50}}\n")
-    server.behave = lambda request: error(500, message="Broken")
+    server.behave = lambda request: reply
     result = generate()
-    assert result.code != 0
-    assert "Broken" in result.out + result.err
-    assert len(server.requests) < 300
+    assert result.code == 2
+    assert "Check --endpoint and --model" in result.err
+    assert len(server.requests) <= 12
     assert not (shop.root / "datasets").exists()
+
+
+def test_a_reply_lost_to_hidden_reasoning_gets_more_room(project, server, generate):
+    project(SHOP)
+    server.behave = lambda request: completion("", "length") if request.body["max_tokens"] < 3000 else None
+    assert generate("--concurrency", 1).code == 0
+    assert len(server.requests) == 6 + 2
+
+
+def test_no_request_has_a_temperature_to_reject(project, server, generate):
+    project(ONE_CASE)
+    generate()
+    assert server.requests[0].body.keys() == {"model", "messages", "max_tokens", "response_format"}

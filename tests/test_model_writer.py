@@ -1,10 +1,9 @@
 import asyncio
-import json
 
 import pytest
 
 from casegrid import Endpoint, ModelError, RequestError
-from support.chat_server import completion, draft, words
+from support.actor import Actor, act
 from support.projects import SHOP, TODAY, generated, stored, write_project
 
 LISTS = """\
@@ -16,31 +15,22 @@ levels:
 """
 
 
-class Scripted:
-    name = "scripted"
-
-    def __init__(self):
-        self.prompts = []
-
-    def complete(self, prompt):
-        self.prompts.append(prompt)
-        return json.dumps(words(len(self.prompts), follow_up_3="{{ policy.days }}"))
-
-
 def test_the_model_writes_only_the_words(tmp_path):
-    by_model = generated(write_project(tmp_path / "a", SHOP), model=Scripted())
+    by_model = generated(
+        write_project(tmp_path / "a", SHOP), model=Actor(lambda answer, _: answer | {"follow_up_3": "<b>{% x %}"})
+    )
     by_templates = generated(write_project(tmp_path / "b", SHOP))
     for key in ("id", "given", "ground_truth", "expected_behavior"):
         assert [case[key] for case in by_model] == [case[key] for case in by_templates]
-    assert by_model[0]["customer_follow_ups"] == ["One.", "Two.", "{{ policy.days }}"]
-    assert (by_model[0]["provenance"]["model"], by_model[0]["freshness"]["status"]) == ("scripted", "current")
+    assert by_model[0]["customer_follow_ups"][2] == "<b>{% x %}"
+    assert (by_model[0]["provenance"]["model"], by_model[0]["freshness"]["status"]) == ("actor", "current")
 
 
 def test_the_writer_sees_the_customers_facts_and_never_the_policy(project):
-    shop, model = project(SHOP.replace("days: 30", "days: 77").replace("max: 90", "max: 60")), Scripted()
-    cases = generated(shop, model=model, concurrency=1)
+    shop, model = project(SHOP.replace("days: 30", "days: 77").replace("max: 90", "max: 60")), Actor()
+    cases = generated(shop, model=model, concurrency=1, per_call=1, verify=False)
     for case, prompt in zip(cases, model.prompts, strict=True):
-        assert f"- age: {case['given']['age']}" in prompt.user
+        assert f"age = {case['given']['age']}" in prompt.user
         assert case["given"]["item"]["name"] in prompt.user
         assert ("out of the opening" in prompt.user) == (case["cell"]["adversarial"] == "vague")
         amount = case["ground_truth"]["task_completion"]["required_actions"][0]["arguments"]["amount"]
@@ -60,15 +50,17 @@ def test_four_plain_lists_are_enough(project, server):
         dimension = truth["goal_achievement_breakdown"]["action_correctness"]
         assert (dimension["max_points"], dimension["criteria"][0]["criterion"]) == (4, "Pays {{ 6 * 7 }}")
     again = lists.generate(model=Endpoint(server.url, "m"))
-    assert (again.kept, again.stale, len(server.requests)) == (8, [], 8)
+    assert (again.kept, again.stale, len(server.requests)) == (8, [], 2)
 
 
 @pytest.mark.parametrize("flaw", [{"forbidden_actions": ["pay"]}, {"route": ["nobody"]}, {"rubric": []}])
-def test_a_draft_that_cannot_be_right_is_asked_for_again(project, server, flaw):
+def test_a_draft_that_cannot_be_right_is_asked_for_again(project, flaw):
     lists = project("agents: {triage: Hands over.}\nlevels: {category: [billing]}")
-    server.first(completion(json.dumps(draft(1, **flaw))))
-    [case] = generated(lists, model=Endpoint(server.url, "m"))
-    assert case["customer_request"] == "Opening 2"
+    flaws = [flaw]
+    model = Actor(lambda answer, _: answer | (flaws.pop() if flaws else {}))
+    [case] = generated(lists, model=model)
+    assert len(model.written()) == 2
+    assert case["ground_truth"]["task_completion"]["forbidden_actions"] == ["close_account"]
 
 
 def test_lists_without_a_model_say_what_to_add(project, cli):
@@ -83,7 +75,7 @@ def test_both_entry_points_work_inside_a_running_loop(tmp_path, server):
     class OnTheLoop:
         async def complete(self, prompt):
             self.loop = asyncio.get_running_loop()
-            return json.dumps(words(id(prompt)))
+            return act(prompt.system, prompt.user)
 
     async def main():
         model, (a, b, c) = OnTheLoop(), (write_project(tmp_path / name, SHOP) for name in "abc")
@@ -103,15 +95,15 @@ def test_concurrency_caps_the_requests_in_flight(project):
             self.most = max(self.most, self.now)
             await asyncio.sleep(0.01)
             self.now -= 1
-            return json.dumps(words(id(prompt)))
+            return act(prompt.system, prompt.user)
 
     model = Counting()
-    project(SHOP).generate(model=model, concurrency=3)
+    project(SHOP).generate(model=model, concurrency=3, per_call=1)
     assert model.most == 3
 
 
 def test_a_users_model_can_fail_one_case_or_the_run(project):
-    class Failing(Scripted):
+    class Failing(Actor):
         error = ZeroDivisionError("no credit")
 
         def complete(self, prompt):
@@ -120,7 +112,7 @@ def test_a_users_model_can_fail_one_case_or_the_run(project):
             return super().complete(prompt)
 
     shop, model = project(SHOP), Failing()
-    with pytest.raises(ModelError, match="scripted raised ZeroDivisionError: no credit"):
+    with pytest.raises(ModelError, match="actor raised ZeroDivisionError: no credit"):
         shop.generate(model=model)
     model.error = RequestError("not for gold")
     report = shop.generate(model=model, today=TODAY)
@@ -129,5 +121,5 @@ def test_a_users_model_can_fail_one_case_or_the_run(project):
 
 def test_templates_never_replace_a_models_words(project):
     shop = project(SHOP)
-    paid = generated(shop, model=Scripted())
+    paid = generated(shop, model=Actor())
     assert generated(shop, redo=True, seed=5) == paid

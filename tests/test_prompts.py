@@ -10,7 +10,7 @@ def test_a_project_extends_the_default_prompt(project, cli):
     project(SHOP, {"templates/case.jinja": own})
     result = cli("show", CASE, "--prompt")
     assert result.code == 0
-    assert "Your goal: Return the " in result.out
+    assert "Goal: Return the " in result.out
     assert "Sound like a GUEST." in result.out
 
 

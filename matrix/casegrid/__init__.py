@@ -7,10 +7,13 @@ if TYPE_CHECKING:
     from casegrid.dataset.case import Case
     from casegrid.errors import CasegridError, ModelError, Problem, RequestError, TaxonomyError
     from casegrid.generation.explaining import Explanation
-    from casegrid.generation.run import Report
+    from casegrid.generation.filtering.run import FilterReport, filter_table
+    from casegrid.generation.options import Options
+    from casegrid.generation.report import Estimate, Report
     from casegrid.matrix.coverage import Coverage
     from casegrid.models.endpoint import Endpoint
     from casegrid.models.protocol import Model, Prompt
+    from casegrid.models.usage import Usage
     from casegrid.project import Project
     from casegrid.taxonomy.schema import json_schema
 
@@ -19,15 +22,20 @@ __all__ = [
     "CasegridError",
     "Coverage",
     "Endpoint",
+    "Estimate",
     "Explanation",
+    "FilterReport",
     "Model",
     "ModelError",
+    "Options",
     "Problem",
     "Project",
     "Prompt",
     "Report",
     "RequestError",
     "TaxonomyError",
+    "Usage",
+    "filter_table",
     "json_schema",
 ]
 
@@ -36,10 +44,13 @@ _HOMES = {
     "dataset.case": ("Case",),
     "errors": ("CasegridError", "ModelError", "Problem", "RequestError", "TaxonomyError"),
     "generation.explaining": ("Explanation",),
-    "generation.run": ("Report",),
+    "generation.filtering.run": ("FilterReport", "filter_table"),
+    "generation.options": ("Options",),
+    "generation.report": ("Estimate", "Report"),
     "matrix.coverage": ("Coverage",),
     "models.endpoint": ("Endpoint",),
     "models.protocol": ("Model", "Prompt"),
+    "models.usage": ("Usage",),
     "project": ("Project",),
     "taxonomy.schema": ("json_schema",),
 }

@@ -2,12 +2,10 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from datetime import date
+from contextlib import ExitStack
 from importlib.resources import files
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import orjson
 
@@ -15,13 +13,15 @@ from casegrid.dataset.case import Case
 from casegrid.dataset.store import Store
 from casegrid.errors import CasegridError, Problem, TaxonomyError
 from casegrid.generation.explaining import Explanation, explain_case, find_job
-from casegrid.generation.run import Progress, Report, Run
+from casegrid.generation.options import Options, check_options
+from casegrid.generation.report import Estimate, Report
+from casegrid.generation.run import Run
+from casegrid.generation.template_run import write_from_templates
 from casegrid.matrix.cells import matrix_of
 from casegrid.matrix.checks import check_rules
 from casegrid.matrix.coverage import Coverage, coverage_of
 from casegrid.matrix.situations import RuleBook
-from casegrid.models.endpoint import Endpoint
-from casegrid.models.protocol import Model, Prompt, name_of
+from casegrid.models.protocol import Prompt
 from casegrid.taxonomy.loading import load_taxonomy
 from casegrid.taxonomy.model import Taxonomy
 from casegrid.taxonomy.schema import json_schema
@@ -93,74 +93,48 @@ class Project:
         return explain_case(self._load(book)[0], book, case_id, suite)
 
     def prompt(self, case_id: str, *, suite: str | None = None) -> Prompt:
-        """What a model is sent for a stored or planned case."""
+        """What a model is sent for a stored or planned case, when it is asked for that case alone."""
         from casegrid.generation.prompting import Prompter
+        from casegrid.models.questions import compose
 
         book = RuleBook()
         taxonomy, _ = self._load(book)
-        return Prompter(taxonomy).prompt(find_job(taxonomy, book, case_id, suite))
+        return compose([Prompter(taxonomy).question(find_job(taxonomy, book, case_id, suite))], None)
 
-    @contextmanager
-    def _run(
-        self,
-        suite: str,
-        model: Model | Endpoint | None,
-        seed: int | None,
-        today: date | None,
-        redo: bool,
-        progress: Progress | None,
-    ) -> Iterator[Run]:
+    def _start(self, suite: str, options: Options, resources: ExitStack, dry: bool = False) -> Run:
+        check_options(options)
         book = RuleBook()
         taxonomy, warnings = self._load(book)
-        with TemporaryFile() as spool:
-            matrix, day = matrix_of(taxonomy, suite), today or date.today()
-            name = None if model is None else name_of(model)
-            yield Run(matrix, book, spool, warnings, model=name, seed=seed, today=day, redo=redo, progress=progress)
+        return Run(matrix_of(taxonomy, suite), book, warnings, options, resources, dry)
 
-    def generate(
-        self,
-        suite: str = "default",
-        *,
-        model: Model | Endpoint | None = None,
-        seed: int | None = None,
-        today: date | None = None,
-        redo: bool = False,
-        concurrency: int = 8,
-        progress: Progress | None = None,
-    ) -> Report:
-        """Writes the suite's missing cases, with `model` or else from templates.
+    def estimate(self, suite: str = "default", **options: Unpack[Options]) -> Estimate:
+        """The calls and tokens that `generate` would take with a model. It contacts and changes nothing."""
+        from casegrid.generation.estimating import estimate
 
-        `seed` defaults to the dataset's own, or 0. `redo` writes existing cases afresh too, except those that
-        a person has edited and, without `model`, those that a model wrote. It works inside a running event
-        loop, which it blocks; `agenerate` does not.
+        with ExitStack() as resources:
+            return estimate(self._start(suite, options, resources, dry=True))
+
+    def generate(self, suite: str = "default", **options: Unpack[Options]) -> Report:
+        """Writes the suite's missing cases, with the `model` option or else from templates.
+
+        It works inside a running event loop, which it blocks; `agenerate` does not.
         """
-        with self._run(suite, model, seed, today, redo, progress) as run:
-            if model is None:
-                return run.write_from_templates()
-            from casegrid.generation.model_writer import write_with_model
+        with ExitStack() as resources:
+            run = self._start(suite, options, resources)
+            if (model := options.get("model")) is None:
+                return write_from_templates(run)
+            from casegrid.generation.model_run import write_with_model
             from casegrid.models.blocking import run_blocking
 
-            return run_blocking(write_with_model(run, model, concurrency))
+            return run_blocking(write_with_model(run, model))
 
-    async def agenerate(
-        self,
-        suite: str = "default",
-        *,
-        model: Model | Endpoint | None = None,
-        seed: int | None = None,
-        today: date | None = None,
-        redo: bool = False,
-        concurrency: int = 8,
-        progress: Progress | None = None,
-    ) -> Report:
+    async def agenerate(self, suite: str = "default", **options: Unpack[Options]) -> Report:
         """`generate`, with the model called on the running event loop."""
         from asyncio import to_thread
 
-        from casegrid.generation.model_writer import write_with_model
+        from casegrid.generation.model_run import write_with_model
 
-        with ExitStack() as stack:
-            start = self._run(suite, model, seed, today, redo, progress)
-            run = await to_thread(stack.enter_context, start)
-            if model is None:
-                return await to_thread(run.write_from_templates)
-            return await write_with_model(run, model, concurrency)
+        if (model := options.get("model")) is None:
+            return await to_thread(self.generate, suite, **options)
+        with ExitStack() as resources:
+            return await write_with_model(await to_thread(self._start, suite, options, resources), model)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
+from support.actor import act
+
 DROP = object()
 STALL = object()
 _NOT_IN_STRICT_MODE = {"minLength", "maxLength", "pattern", "format", "minimum", "maximum", "minItems", "maxItems"}
@@ -22,33 +24,21 @@ class Request:
     def user(self):
         return self.body["messages"][-1]["content"]
 
+    @property
+    def system(self):
+        return self.body["messages"][0]["content"]
+
+    def good_reply(self):
+        return act(self.system, self.user)
+
 
 def completion(content, finish="stop", **message):
     choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content, **message}}
-    return 200, {"choices": [choice]}, {}
+    return 200, {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}, {}
 
 
 def error(status, code=None, message="", headers=None, **more):
     return status, {"error": {"code": code, "message": message, **more}}, headers or {}
-
-
-def words(number=0, **overrides):
-    reply = {"customer_request": f"Opening {number}", "follow_up_1": "One.", "follow_up_2": "Two.", "follow_up_3": None}
-    return reply | overrides
-
-
-def draft(number=0, **overrides):
-    truth = {
-        "expected_behavior": "Pays the refund.",
-        "should_complete": True,
-        "required_actions": [{"name": "pay", "arguments": [{"name": "amount", "value": 12.5}]}],
-        "forbidden_actions": ["close_account"],
-        "route": [],
-        "state": [{"name": "refunded", "value": True}],
-        "must_include": [{"name": "amount", "value": 12.5}],
-        "rubric": [{"dimension": "action_correctness", "criterion": "Pays {{ 6 * 7 }}", "points": 4}],
-    }
-    return words(number) | truth | overrides
 
 
 def _breaks_strict_mode(schema):
@@ -95,7 +85,6 @@ class ChatServer(ThreadingHTTPServer):
     def answer(self, request):
         with self.lock:
             self.requests.append(request)
-            number = len(self.requests)
         if not request.path.endswith("/chat/completions"):
             return error(404, "404", "Resource not found")
         if "/openai/v1/" in request.path and "api-version" in request.query:
@@ -104,13 +93,13 @@ class ChatServer(ThreadingHTTPServer):
             return error(404, "404", "Resource not found")
         if _breaks_strict_mode(request.body.get("response_format")):
             return error(400, "invalid_schema", "The schema is not strict")
-        wants_draft = "should_complete" in request.body["messages"][0]["content"]
-        return self.behave(request) or completion(json.dumps(draft(number) if wants_draft else words(number)))
+        return self.behave(request) or completion(request.good_reply())
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        url, body = urlsplit(self.path), json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        url, body = urlsplit(self.path), self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = json.loads(body) if self.headers["Content-Type"] == "application/json" else body
         headers = {name.lower(): value for name, value in self.headers.items()}
         reply = self.server.answer(Request(url.path, parse_qs(url.query, keep_blank_values=True), headers, body))
         if reply is STALL:
@@ -124,6 +113,9 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(data)
+
+    def do_GET(self):
+        self.do_POST()
 
     def log_message(self, *_):
         pass

@@ -6,7 +6,12 @@ import os
 import sys
 
 from casegrid.cli.commands import app
+from casegrid.cli.filtering import filter_command
+from casegrid.cli.generating import generate_command
 from casegrid.errors import CasegridError, TaxonomyError
+
+app.command("generate")(generate_command)
+app.command("filter")(filter_command)
 
 
 def main() -> None:

@@ -1,7 +1,5 @@
 """The commands and their options. The library is imported only once a command runs."""
 
-import os
-from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -11,8 +9,7 @@ from typer import Argument, Context, Exit, Option
 
 import casegrid
 from casegrid.cli import views
-from casegrid.cli.terminal import progress_bar, say, say_json, warn
-from casegrid.errors import CasegridError
+from casegrid.cli.terminal import say, say_json, warn
 
 app = typer.Typer(
     add_completion=False,
@@ -94,67 +91,6 @@ def matrix(
         say_json([project.coverage(suite)], indent=True)
     else:
         say(*views.coverage_lines(project.coverage(suite), by))
-
-
-@app.command()
-def generate(
-    context: Context,
-    suite: Suite = "default",
-    seed: Annotated[int | None, Option(metavar="N", help="By default the dataset's own, or 0.")] = None,
-    today: Annotated[
-        datetime | None, Option(formats=["%Y-%m-%d"], metavar="DATE", help="The date to count the review date from.")
-    ] = None,
-    redo: Annotated[bool, Option("--redo", help="Write existing cases afresh too, unless edited by hand.")] = False,
-    endpoint: Annotated[
-        str | None,
-        Option(
-            metavar="URL",
-            help="An Azure or OpenAI-compatible endpoint; by default AZURE_AI_SERVICES_ENDPOINT. "
-            "The key comes from CASEGRID_API_KEY.",
-        ),
-    ] = None,
-    model: Annotated[
-        str | None, Option(metavar="NAME", help="The model or deployment; by default MODEL_DEPLOYMENT_NAME.")
-    ] = None,
-    templates: Annotated[
-        bool, Option("--templates", help="Use templates even if the environment names a model.")
-    ] = False,
-    entra: Annotated[bool, Option("--entra", help="Sign in to Azure with Entra ID.")] = False,
-    allow_http: Annotated[
-        bool, Option("--allow-http", help="Send the key over plain http to another machine.")
-    ] = False,
-    concurrency: Annotated[int, Option(min=1, max=100, metavar="N", help="Requests in flight.")] = 8,
-    timeout: Annotated[float, Option(min=0.01, metavar="SECONDS", help="How long to wait for one reply.")] = 120,
-    as_json: AsJson = False,
-) -> None:
-    """Write the cases that are missing from a suite's dataset."""
-    from casegrid.models.endpoint import ENDPOINT_VARIABLE, MODEL_VARIABLE
-
-    asked = endpoint is not None or model is not None or entra
-    if asked and templates:
-        raise CasegridError("--templates cannot go with --endpoint, --model or --entra.")
-    named = all(os.environ.get(variable) for variable in (ENDPOINT_VARIABLE, MODEL_VARIABLE))
-    writer = None
-    if asked or (named and not templates):
-        writer = casegrid.Endpoint(endpoint, model, entra=entra, allow_http=allow_http, timeout=timeout)
-        warn(f"Writer: {writer.name} at {writer.address.base}")
-    with progress_bar(suite) as progress:
-        report = casegrid.Project(context.obj).generate(
-            suite,
-            model=writer,
-            seed=seed,
-            today=today and today.date(),
-            redo=redo,
-            concurrency=concurrency,
-            progress=progress,
-        )
-    warn(*map(str, report.warnings))
-    if as_json:
-        warnings = [views.problem_data(problem) for problem in report.warnings]
-        say_json([{**vars(report), "warnings": warnings, "complete": report.complete}], indent=True)
-    else:
-        say(*views.report_lines(report, redo=redo, with_model=writer is not None))
-    raise Exit(0 if report.complete else 1)
 
 
 @app.command()

@@ -1,7 +1,6 @@
 """Results as lines for people."""
 
 import json
-import os
 from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -9,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from casegrid.errors import CasegridError, Problem, suggest
 
 if TYPE_CHECKING:
-    from casegrid import Coverage, Explanation, Report
+    from casegrid import Coverage, Explanation
     from casegrid.dataset.case import Way
 
 
-def _count(number: float, noun: str) -> str:
+def count(number: float, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
@@ -22,7 +21,7 @@ def problem_data(problem: Problem) -> dict[str, Any]:
 
 
 def check_summary(errors: int, warnings: int) -> str:
-    return f"{_count(errors, 'error')}, {_count(warnings, 'warning')}." if errors or warnings else "No mistakes found."
+    return f"{count(errors, 'error')}, {count(warnings, 'warning')}." if errors or warnings else "No mistakes found."
 
 
 def _arithmetic(coverage: "Coverage") -> Iterator[str]:
@@ -58,44 +57,6 @@ def coverage_lines(coverage: "Coverage", by: str | None) -> Iterator[str]:
     for level, counts in totals.items():
         if level != by:
             yield f"{level}: " + ", ".join(f"{value} {count:,}" for value, count in counts.items())
-
-
-def _examples(ids: list[str]) -> str:
-    return f"    {ids[0]}" + (f" and {len(ids) - 1:,} more" if len(ids) > 1 else "")
-
-
-def report_lines(report: "Report", *, redo: bool, with_model: bool) -> Iterator[str]:
-    missing = sum(map(len, report.missing.values()))
-    yield (
-        f"{report.suite}: {report.planned:,} planned = {report.written:,} written + {report.kept:,} kept + "
-        f"{missing:,} missing"
-    )
-    if report.written or report.kept:
-        path = os.path.relpath(report.path) if report.path.is_relative_to(os.path.realpath(".")) else report.path
-        yield f"{path} (version {report.version}, seed {report.seed})"
-    if report.stopped:
-        yield f"{report.stopped} Run the same command again to go on."
-    for heading, reasons in (("missing", report.missing), ("not redone", report.not_redone)):
-        for reason, ids in reasons.items():
-            yield f"{len(ids):,} {heading}: {reason}"
-            yield _examples(ids)
-    if report.stale:
-        yield (
-            f"{len(report.stale):,} stale: the taxonomy has changed under them. `casegrid show ID` says how"
-            + ("." if redo else ", and --redo writes the suite afresh.")
-        )
-        yield _examples(report.stale)
-    if report.unplanned:
-        yield f"{len(report.unplanned):,} no longer planned, and still in the dataset:"
-        yield _examples(report.unplanned)
-    if report.repeated:
-        yield f"{report.repeated:,} repeat another case's words. More phrases or givens would tell them apart."
-    if report.needs_review:
-        yield f"{report.needs_review:,} with truth drafted by a model, marked needs_review."
-    if redo and report.kept and not report.not_redone:
-        yield "Cases edited by hand are kept" + ("." if with_model else ", and so are those that a model wrote.")
-    elif not (redo or report.written or missing or report.stale):
-        yield "Every case exists already. Add --redo to write them afresh" + (" with the model." if with_model else ".")
 
 
 def _value(value: Any) -> str:
@@ -153,7 +114,7 @@ def case_lines(explanation: "Explanation") -> Iterator[str]:
         line
         for name, dimension in truth.goal_achievement_breakdown.items()
         for line in (
-            f"{name}: {_count(dimension.max_points, 'point')}",
+            f"{name}: {count(dimension.max_points, 'point')}",
             *(f"  {c.points}  {c.criterion}{' (required)' if c.required else ''}" for c in dimension.criteria),
         )
     ]

@@ -72,6 +72,8 @@ class Provenance(Stored):
     model: str | None = None
     seed: int | None = None
     written_on: date | None = None
+    read_back: bool = False
+    near_duplicate_of: str | None = None
     cross: dict[str, Any] = {}
     words_digest: str | None = None
     truth_digest: str | None = None

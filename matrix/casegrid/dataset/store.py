@@ -74,6 +74,7 @@ class Store:
     def __init__(self, root: Path, suite: str) -> None:
         self.folder = root / "datasets" / suite
         self.path = self.folder / "cases.jsonl"
+        self.journal_path = self.folder / "pending.sqlite"
         self._manifest_path = self.folder / "manifest.json"
 
     def stamp(self) -> object:

@@ -1,12 +1,12 @@
 """Stored cases, seen through today's taxonomy."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from casegrid.dataset.case import Case
 from casegrid.dataset.store import Line, Span, Store
 from casegrid.errors import CasegridError
-from casegrid.generation.cases import brief_of, is_edited, truth_digest, words_digest
+from casegrid.generation.cases import brief_of, is_edited, truth_digest
 from casegrid.generation.jobs import Job, prepare
 from casegrid.matrix.cells import Cell
 from casegrid.matrix.dependencies import describe_reads
@@ -14,6 +14,7 @@ from casegrid.matrix.givens import UnknownValueError
 from casegrid.matrix.situations import RuleBook
 from casegrid.matrix.truth import RetiredAgentError
 from casegrid.taxonomy.expressions.expression import RuleError
+from casegrid.taxonomy.expressions.values import Row
 from casegrid.taxonomy.model import Suite, Taxonomy
 
 
@@ -26,13 +27,25 @@ class Entry(NamedTuple):
 
     id: str
     span: Span
-    words: str
-    """A digest."""
     should_complete: bool
     needs_review: bool
     by_model: bool
+    near_duplicate: bool
     edited: bool = False
     stale: bool = False
+
+
+def _moves(before: dict[str, Any], now: dict[str, Any]) -> str:
+    return ", ".join(
+        f"{path} {before[path]} -> {now[path]}" for path in now if before.get(path, now[path]) != now[path]
+    )
+
+
+def _word_data(job: Job) -> dict[str, Any]:
+    """Today's values of what words mostly rest on: the level attributes that the truth read, and the drawn rows."""
+    drawn = [item for value in job.givens.values() for item in (value if isinstance(value, list) else [value])]
+    cells = {(row, column): cell for row in drawn if type(row) is Row for column, cell in row.data.items()}
+    return describe_reads(job.attribute_reads() | cells)
 
 
 class Restorer:
@@ -54,15 +67,21 @@ class Restorer:
         stored = {name: case.provenance.cross.get(name, case.given.get(name)) for name in crossed}
         return Cell(scenario, values, stored)
 
-    def job(self, case: Case, cell: Cell) -> Job:
-        """The case's truth and brief computed afresh, from its stored givens and today's facts and rows."""
+    def givens(self, case: Case, cell: Cell) -> dict[str, Any]:
+        """The case's givens, with today's rows."""
         domains = self._book.rules(cell.scenario).domains
         if new := domains.keys() - case.given.keys():
             raise GoneError(f"the scenario has a new given, '{min(new)}'")
         try:
-            givens = {name: domain.restore(case.given[name]) for name, domain in domains.items()}
-            return prepare(self._taxonomy, case.id, cell, case.variant, givens)
-        except (UnknownValueError, RetiredAgentError, RuleError) as error:
+            return {name: domain.restore(case.given[name]) for name, domain in domains.items()}
+        except (UnknownValueError, RuleError) as error:
+            raise GoneError(str(error)) from None
+
+    def job(self, case: Case, cell: Cell) -> Job:
+        """The case's truth and brief computed afresh, from its stored givens and today's facts and rows."""
+        try:
+            return prepare(self._taxonomy, case.id, cell, case.variant, self.givens(case, cell))
+        except (RetiredAgentError, RuleError) as error:
             raise GoneError(str(error)) from None
 
     def staleness(self, case: Case, cell: Cell) -> str | None:
@@ -77,24 +96,24 @@ class Restorer:
             then = [written_from.get("goal"), list(written_from.get("mention", {}).values())]
             if then != [job.goal, list(brief_of(job)["mention"].values())]:
                 return "its goal or a mentioned value has changed"
+            if moved := _moves(written_from.get("data", {}), _word_data(job)):
+                return moved
         if truth is None and case.ground_truth.source != "rules":
             return None
         if case.provenance.truth_digest in (None, truth_digest(truth, behavior, setup)):
             return None
-        before, now = case.freshness.depends_on.get("truth", {}), describe_reads(reads)
-        moved = [f"{path} {before[path]} -> {now[path]}" for path in now if before.get(path, now[path]) != now[path]]
-        return ", ".join(moved) or "its rules have changed"
+        return _moves(case.freshness.depends_on.get("truth", {}), describe_reads(reads)) or "its rules have changed"
 
     def _entry(self, line: Line, *, stale: bool) -> Entry:
         case = line.case
         return Entry(
             id=case.id,
             span=line.span,
-            words=words_digest(case.customer_request, case.customer_follow_ups),
             should_complete=case.ground_truth.task_completion.should_complete,
             needs_review=case.freshness.status == "needs_review",
             by_model=case.provenance.writer == "model",
-            edited=is_edited(line.data) or case.freshness.reviewed_by is not None,
+            near_duplicate=case.provenance.near_duplicate_of is not None,
+            edited=is_edited(line.data) or bool(case.model_extra) or case.freshness.reviewed_by is not None,
             stale=stale,
         )
 

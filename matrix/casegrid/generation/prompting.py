@@ -1,24 +1,24 @@
-"""A job as the prompt for a model. The writer sees what the customer knows, and never the rules."""
+"""A job as a question for a model. The writer sees what the customer knows, and never the rules."""
 
-import traceback
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
-from jinja2 import TemplateNotFound, TemplateSyntaxError
-
-from casegrid.errors import Place, Problem, TaxonomyError, suggest
-from casegrid.generation.jobs import Job
-from casegrid.generation.prompt_sandbox import PromptEnvironment
-from casegrid.generation.replies import DEFAULT_DIMENSIONS, reply_schema
-from casegrid.models.protocol import Prompt
-from casegrid.taxonomy.expressions.expression import FAILURES, explain
-from casegrid.taxonomy.expressions.meter import METER
+from casegrid.errors import Problem, TaxonomyError
+from casegrid.generation.drafts import drafted_words
+from casegrid.generation.jobs import Job, Words
+from casegrid.generation.prompt_files import PromptFiles
+from casegrid.generation.read_back import reader_instructions
+from casegrid.generation.replies import DEFAULT_DIMENSIONS, DraftReply, WordsReply, read_reply, schema_of
+from casegrid.models.questions import Form, Question
+from casegrid.models.usage import tokens_in
 from casegrid.taxonomy.expressions.printing import show
 from casegrid.taxonomy.expressions.values import LevelValue
 from casegrid.taxonomy.model import Taxonomy
 
-_NAMES = ("system.jinja", "case.jinja", "draft.jinja")
-_WORDS_TOKENS, _DRAFT_TOKENS = 800, 2000
+_WORDS_TOKENS = 110  # of a reply, besides its goal and facts
+_DRAFT_TOKENS = 600
 
 
 def _flatten(data: Any, path: str = "") -> Iterator[tuple[str, str]]:
@@ -32,81 +32,93 @@ def _flatten(data: Any, path: str = "") -> Iterator[tuple[str, str]]:
         yield path, show(data)
 
 
+def _line(text: str) -> str:
+    """Data cannot start a line, where it might pass for another case's key."""
+    return " ".join(text.split())
+
+
+def _legend(job: Job) -> list[str]:
+    """What the cell's values mean, and those of their attributes that the words must agree with."""
+    attributes = defaultdict(list)
+    for path, text in _flatten({owner.path_to(key): value for (owner, key), value in job.attribute_reads().items()}):
+        level, _, name = path.partition(".")
+        attributes[level].append(f"{name.replace('.', ' ').replace('_', ' ')} is {text}")
+    return [
+        _line(f"{level} {value.id}".replace("_", " ") + f": {text}")
+        for level, value in job.cell.values.items()
+        for text in (value.about, "; ".join(attributes[level]))
+        if text and (level != "category" or attributes[level] or not job.cell.scenario.outcomes)
+    ]
+
+
 class Prompter:
-    def __init__(self, taxonomy: Taxonomy) -> None:
-        self._taxonomy, self._folder = taxonomy, taxonomy.root / "templates"
-        self._environment = PromptEnvironment(self._folder)
-        self._constant: dict[bool, tuple[str, dict[str, Any]]] = {}
+    """`followed` says whether the words will be read back."""
 
-    def _render(self, name: str, **names: Any) -> str:
-        METER.steps = 0
-        try:
-            template = self._environment.get_template(name)
-            return template.render(name=self._taxonomy.name, about=self._taxonomy.about, **names).strip()
-        except (*FAILURES, OSError) as error:
-            raise TaxonomyError(self._problem(name, error)) from None
+    def __init__(self, taxonomy: Taxonomy, *, followed: bool = False) -> None:
+        self._taxonomy, self._followed = taxonomy, followed
+        constants = {"name": taxonomy.name, "about": taxonomy.about, "level_names": list(taxonomy.levels)}
+        self.files = PromptFiles(taxonomy.root / "templates", constants)
+        self._forms: dict[bool, Form] = {}
 
-    def _problem(self, name: str, error: Exception) -> Problem:
-        own = [
-            frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(str(self._folder))
-        ]
-        file = own[-1].filename.removeprefix(str(self._folder))[1:] if own else name
-        message = error.message or "" if isinstance(error, TemplateSyntaxError) else explain(error)
-        if isinstance(error, TemplateNotFound):
-            message = f"there is no prompt '{error.name}'. {suggest(error.name, [f'casegrid/{n}' for n in _NAMES])}"
-        elif isinstance(error, RecursionError):
-            message = f'it includes or extends itself. To extend the default, name it "casegrid/{name}".'
-        return Problem(Place(f"templates/{file}", own[-1].lineno or 1 if own else 1), message)
+    def _instructions(self, *, draft: bool) -> str:
+        taxonomy, text = self._taxonomy, self.files.render("system.jinja")
+        if not draft:
+            return text
+        return f"{text}\n\n" + self.files.render(
+            "draft.jinja",
+            agents=self._agents(),
+            actions={name: action.about for name, action in taxonomy.actions.items()},
+            facts=dict(_flatten(taxonomy.facts)),
+            dimensions=list(DEFAULT_DIMENSIONS),
+        )
 
-    def _instructions(self, *, draft: bool) -> tuple[str, dict[str, Any]]:
-        """The part that is the same for every case, so that providers can cache it."""
-        if draft not in self._constant:
-            taxonomy, text = self._taxonomy, self._render("system.jinja")
-            agents = {name: a.about for name, a in taxonomy.agents.items() if not (a.retired or a.replaced_by)}
-            if draft:
-                text += "\n\n" + self._render(
-                    "draft.jinja",
-                    agents=agents,
-                    actions={name: action.about for name, action in taxonomy.actions.items()},
-                    facts=dict(_flatten(taxonomy.facts)),
-                    dimensions=list(DEFAULT_DIMENSIONS),
-                )
-            self._constant[draft] = text, reply_schema(draft=draft, agents=list(agents))
-        return self._constant[draft]
+    def _agents(self) -> dict[str, str]:
+        return {name: a.about for name, a in self._taxonomy.agents.items() if not (a.retired or a.replaced_by)}
+
+    def _form(self, *, draft: bool) -> Form:
+        if draft not in self._forms:
+            schema = schema_of(DraftReply if draft else WordsReply)
+            if draft and self._agents():
+                schema["properties"]["route"]["items"]["enum"] = list(self._agents())
+            self._forms[draft] = Form(self._instructions(draft=draft), schema, self._followed)
+        return self._forms[draft]
 
     def _case(self, values: Mapping[str, LevelValue], **names: Any) -> str:
         levels = [{"name": level, "id": v.id, "about": v.about} for level, v in values.items() if level != "scenario"]
-        return self._render("case.jinja", cell={level: v.id for level, v in values.items()}, levels=levels, **names)
-
-    def prompt(self, job: Job) -> Prompt:
-        draft = not job.cell.scenario.outcomes
-        system, schema = self._instructions(draft=draft)
-        attributes = {owner.path_to(key): value for (owner, key), value in job.attribute_reads().items()}
-        user = self._case(
-            job.cell.values,
-            goal=job.goal,
-            facts=[{"label": mention.label, "value": show(mention.value)} for mention in job.mentions],
-            attributes={path.replace(".", " ").replace("_", " "): text for path, text in _flatten(attributes)},
-            withholds=job.withholds,
-            variant=job.variant,
+        return self.files.render(
+            "case.jinja", cell={level: v.id for level, v in values.items()}, levels=levels, **names
         )
-        return Prompt(system, user, schema, _DRAFT_TOKENS if draft else _WORDS_TOKENS)
+
+    def _read(self, job: Job, data: dict[str, Any]) -> Words:
+        if not job.cell.scenario.outcomes:
+            return drafted_words(self._taxonomy, job, read_reply(DraftReply, data))
+        reply = read_reply(WordsReply, data)
+        return Words(reply.customer_request, reply.follow_ups(), {})
+
+    def question(self, job: Job, about: str = "", feedback: list[str] | None = None) -> Question:
+        """Its answer is `Words`. `feedback` is what the gates said of each earlier wording."""
+        draft = not job.cell.scenario.outcomes
+        facts = [{"label": mention.label, "value": _line(show(mention.value))} for mention in job.mentions]
+        goal = _line(job.goal)
+        text = self._case(job.cell.values, goal=goal, facts=facts, withholds=job.withholds, variant=job.variant)
+        if feedback:
+            text += "\nAn earlier try was rejected. " + _line(" ".join(dict.fromkeys(feedback)))
+        tokens = _WORDS_TOKENS + draft * _DRAFT_TOKENS + tokens_in(goal + "".join(fact["value"] for fact in facts))
+        about = repr([about, job.id, job.givens, len(feedback or ())])
+        return Question(self._form(draft=draft), text, _legend(job), tokens, partial(self._read, job), about)
 
     def check(self) -> list[Problem]:
-        """The mistakes in the project's own prompts, found by rendering them for an empty case."""
-        taxonomy, problems = self._taxonomy, list[Problem]()
-        values = {"scenario": next(iter(taxonomy.scenarios.values())).id}
-        values |= {level: next(iter(choices.values())) for level, choices in taxonomy.levels.items()}
-        for render in (
-            lambda: self._instructions(draft=True),
-            lambda: self._case(values, goal="", facts=[], attributes={}, withholds=False, variant=1),
-        ):
+        """The mistakes in the project's own prompts, found by rendering an empty case with each level's value."""
+        taxonomy, problems = self._taxonomy, dict[Any, Problem]()
+        axes = {"scenario": [scenario.id for scenario in taxonomy.scenarios.values()]}
+        axes |= {level: list(values.values()) for level, values in taxonomy.levels.items()}
+        renders = [partial(self._instructions, draft=True), partial(reader_instructions, taxonomy, self.files)]
+        for turn in range(max(map(len, axes.values()))):
+            values = {level: choices[turn % len(choices)] for level, choices in axes.items()}
+            renders.append(partial(self._case, values, goal="", facts=[], withholds=turn % 2 == 1, variant=1 + turn))
+        for render in renders:
             try:
                 render()
             except TaxonomyError as error:
-                problems += error.problems
-        for path in sorted(self._folder.iterdir()):
-            if path.name not in _NAMES and path.is_file() and b"casegrid/" in path.read_bytes():
-                message = f"nothing reads a prompt of this name. {suggest(path.name, _NAMES)}"
-                problems.append(Problem(Place(f"templates/{path.name}"), message, "warning"))
-        return problems
+                problems |= {problem.place: problem for problem in error.problems}
+        return [*problems.values(), *self.files.unread()]

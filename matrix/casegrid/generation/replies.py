@@ -1,16 +1,13 @@
 """The shape of a model's reply, and how it is read."""
 
-import json
-import re
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+import orjson
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from casegrid.errors import RequestError
+from casegrid.models.failures import UnusableError
 
 DEFAULT_DIMENSIONS = ("information_accuracy", "action_correctness", "customer_effort")
-
-_THOUGHTS = re.compile(r"\A.*</think>", re.DOTALL)
 
 
 def _filled(text: str) -> str:
@@ -23,6 +20,13 @@ def _storable(value: Any) -> Any:
     if isinstance(value, int) and abs(value) >= 10**15:
         return str(value)  # a code, and too long for JSON readers to keep as a number
     return value
+
+
+def _as_text(value: Any) -> Any:
+    """A server that enforces no schema may give a number or a list."""
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
+    return value if value is None else str(value)
 
 
 Text = Annotated[str, AfterValidator(_filled)]
@@ -71,7 +75,19 @@ class DraftReply(WordsReply):
     rubric: list[RubricLine]
 
 
-_Shape = TypeVar("_Shape", bound=WordsReply)
+class Found(_Reply):
+    name: str
+    value: Annotated[str | None, BeforeValidator(_as_text)] = None
+
+
+class ReadBackReply(_Reply):
+    role: str
+    facts: list[Found] = []
+    condition: str | None = None
+    language: str | None = None
+
+
+_Shape = TypeVar("_Shape", bound=_Reply)
 
 
 def _strict(schema: Any) -> Any:
@@ -86,22 +102,17 @@ def _strict(schema: Any) -> Any:
     return strict
 
 
-def reply_schema(*, draft: bool, agents: list[str]) -> dict[str, Any]:
-    schema: dict[str, Any] = _strict((DraftReply if draft else WordsReply).model_json_schema())
-    if draft and agents:
-        schema["properties"]["route"]["items"]["enum"] = agents
+def schema_of(shape: type[_Reply]) -> dict[str, Any]:
+    schema: dict[str, Any] = _strict(shape.model_json_schema())
     return schema
 
 
-def read_reply(text: str, shape: type[_Shape]) -> _Shape:
-    """The first JSON object in `text`, which may be fenced or have chat around it."""
-    text = _THOUGHTS.sub("", text)
+def read_reply(shape: type[_Shape], data: dict[str, Any]) -> _Shape:
     try:
-        data, _ = json.JSONDecoder(strict=False).raw_decode(text, re.search(r'\{\s*"|$', text).start())  # type: ignore[union-attr]
-        json.dumps(data, ensure_ascii=False).encode()  # half a surrogate pair cannot be stored
-        return shape.model_validate(data)
+        orjson.dumps(reply := shape.model_validate(data), default=vars)  # half a surrogate pair cannot be stored
     except ValidationError as failure:
         key = ".".join(str(part) for part in failure.errors()[0]["loc"] if isinstance(part, str))
-        raise RequestError(f"the reply had no usable '{key}'", retry=True, wait=0) from None
-    except (ValueError, RecursionError):
-        raise RequestError("the reply was not JSON", retry=True, wait=0) from None
+        raise UnusableError(f"the reply had no usable '{key}'") from None
+    except orjson.JSONEncodeError:
+        raise UnusableError("the reply was not valid text") from None
+    return reply

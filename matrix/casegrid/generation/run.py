@@ -1,239 +1,167 @@
-"""One `generate`: which cases are wanted, which were written, and the dataset that results."""
+"""One `generate`: the jobs for a writer, the gates on its words, and the report."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from datetime import date
-from pathlib import Path
 from random import Random
-from typing import IO
+from tempfile import TemporaryFile
 
-from casegrid.dataset.manifest import FORMAT_VERSION, Counts, Manifest
-from casegrid.dataset.store import Store, spool_case
+from casegrid.dataset.store import Store
 from casegrid.errors import CasegridError, Problem
-from casegrid.generation import template_writer
-from casegrid.generation.cases import a_quarter_after, assemble, words_digest
-from casegrid.generation.existing import Entry, Restorer
+from casegrid.generation.cases import a_quarter_after, assemble
+from casegrid.generation.existing import GoneError, Restorer
+from casegrid.generation.gates.keeper import DUPLICATE, Gatekeeper, Wording
+from casegrid.generation.gates.rejection import Rejection
 from casegrid.generation.jobs import Job, Words, prepare
+from casegrid.generation.ledger import Ledger
+from casegrid.generation.options import Options
+from casegrid.generation.report import Report
+from casegrid.generation.template_writer import why_not
 from casegrid.matrix.cells import Matrix
+from casegrid.matrix.dependencies import digest
 from casegrid.matrix.planning import Plan, Slot
 from casegrid.matrix.situations import RuleBook
 from casegrid.matrix.truth import RetiredAgentError
-
-Progress = Callable[[int, int], None]
-"""Called with the number of cases done, and the number to do."""
-
-_TRIES_FOR_NEW_WORDS = 12
+from casegrid.models.journal import Journal
+from casegrid.models.protocol import name_of
+from casegrid.models.usage import Usage
 
 
-@dataclass(frozen=True)
-class Report:
-    """What `generate` did. `planned` = `written` + `kept` + the cases in `missing`."""
-
-    suite: str
-    path: Path
-    version: int
-    seed: int
-    planned: int
-    written: int
-    kept: int
-    missing: dict[str, list[str]]
-    """The ids of the cases that could not be written, by reason."""
-    not_redone: dict[str, list[str]]
-    """The ids of the cases that `redo` was to write again and could not, by reason. They are kept."""
-    stale: list[str]
-    """Kept cases to which the rules would now give another truth, goal or mentioned value."""
-    unplanned: list[str]
-    """Stored cases whose cell is no longer in the suite. They stay in the dataset."""
-    repeated: int
-    """Cases written with the same words as another."""
-    needs_review: int
-    warnings: list[Problem]
-    stopped: str | None
-    """Why the model was given up on, if it was."""
-
-    @property
-    def complete(self) -> bool:
-        return not (self.missing or self.not_redone or self.stale or self.stopped)
+def _spread(wanted: dict[str, Slot], count: int) -> dict[str, Slot]:
+    """`count` of `wanted`, taken from each scenario in turn."""
+    turns, ranks = dict[object, int](), dict[str, int]()
+    for id in Random(0).sample(list(wanted), len(wanted)):
+        scenario = wanted[id].cell.scenario
+        ranks[id] = turns[scenario] = turns.get(scenario, 0) + 1
+    chosen = set(sorted(ranks, key=ranks.__getitem__)[:count])
+    return {id: slot for id, slot in wanted.items() if id in chosen}
 
 
 class Run:
-    """Nothing in the project changes until `save`. `model` is the model's name, or None for templates."""
+    """The dataset does not change until `save`. Unless `dry`, the suite is locked until `resources` close."""
 
     def __init__(
-        self,
-        matrix: Matrix,
-        book: RuleBook,
-        spool: IO[bytes],
-        warnings: list[Problem],
-        *,
-        model: str | None,
-        seed: int | None,
-        today: date,
-        redo: bool,
-        progress: Progress | None,
+        self, matrix: Matrix, book: RuleBook, warnings: list[Problem], options: Options, resources: ExitStack, dry: bool
     ) -> None:
-        self.taxonomy, self._suite = matrix.taxonomy, matrix.suite
-        self._spool, self._model, self._redo, self._progress = spool, model, redo, progress
-        self._store = Store(self.taxonomy.root, self._suite.name)
-        self.seed = self._store.seed() if seed is None else seed
-        if abs(self.seed) >= 2**53:
-            raise CasegridError("The seed is too large to store. Use one of up to 15 digits.")
+        self.taxonomy, self.suite, self.options, self._warnings = matrix.taxonomy, matrix.suite, options, warnings
+        self._store, model = Store(self.taxonomy.root, self.suite.name), options.get("model")
+        self.model_name = None if model is None else name_of(model)
+        self._by_model = dry or model is not None
+        self.seed = self._store.seed() if (seed := options.get("seed")) is None else seed
+        today = options.get("today") or date.today()
         self._provenance = {
-            "writer": "model" if model else "template",
-            "model": model,
+            "writer": "model" if self._by_model else "template",
+            "model": self.model_name,
             "seed": self.seed,
             "written_on": today,
+            "read_back": self._by_model and options.get("verify", True),
         }
-        self._due_on = a_quarter_after(today)
-        self._restorer = Restorer(self.taxonomy, self._suite, book)
-        self._plan = Plan(matrix, book, self.seed)
-        if not self._plan.slots:
-            raise CasegridError(f"The suite '{self._suite.name}' has no cells. Loosen `only` or `exclude`.")
-        self._survey()
-        self._wanted = self._choose_ids()
-        self._new: dict[str, Entry] = {}
-        self._failed: dict[str, str] = {}
-        self._words = {entry.words for name, entry in self._old.items() if not self._replaceable(entry)}
-        self._repeated, self._warnings = 0, warnings
+        self._due_on, self.plan = a_quarter_after(today), Plan(matrix, book, self.seed)
+        if not self.plan.slots:
+            raise CasegridError(f"The suite '{self.suite.name}' has no cells. Loosen `only` or `exclude`.")
+        self.gates = Gatekeeper(self.taxonomy, options.get("against", ()))
+        restorer, spool = Restorer(self.taxonomy, self.suite, book), resources.enter_context(TemporaryFile())  # noqa: SIM115
+        redo = options.get("redo", False)
+        self.ledger = Ledger(self._store, restorer, self.plan.slots, spool, redo=redo, by_model=self._by_model)
+        self.journal: Journal | None = None
+        if not dry and (self._store.journal_path.exists() or self.ledger.wanted()):
+            self.journal = Journal(self._store.journal_path)
+            resources.callback(self.journal.close)
+            self.ledger.refresh()
+        self._wanted, self._done = self.ledger.wanted(), 0
+        self._filled: set[int] = set()  # the cells that have a case
+        self._last_resorts: dict[str, tuple[Job, Words, Wording]] = {}
+        self._preview: dict[str, list[str]] = {}
+        if self._wanted:
+            self._take_stock(restorer)
+        if limit := options.get("limit"):
+            chosen = _spread(self._wanted, limit)
+            for id in self._wanted.keys() - chosen.keys():
+                self.ledger.fail(self._wanted[id], "left for later by --limit")
+            self._wanted = chosen
 
-    def _survey(self) -> None:
-        self._stamp = self._store.stamp()
-        self._old: dict[str, Entry] = {}
-        self._unplanned: list[Entry] = []
-        for name, entry in self._restorer.survey(self._store):
-            if name and name in self._plan.slots and name not in self._old:
-                self._old[name] = entry
-            else:
-                self._unplanned.append(entry)
-
-    def _replaceable(self, entry: Entry) -> bool:
-        """People's edits are never written over, and neither are a model's words by templates."""
-        return self._redo and not entry.edited and (self._model is not None or not entry.by_model)
-
-    def _choose_ids(self) -> dict[str, Slot]:
-        """The slots to fill, by the id that each case will have. An id that is stored is never used for another."""
-        taken = {entry.id for entry in (*self._old.values(), *self._unplanned)}
-        wanted = {}
-        for name, slot in self._plan.slots.items():
-            old, id = self._old.get(name), name
-            while old is None and id in taken:
-                id += "+"
-            if old is None or self._replaceable(old):
-                wanted[old.id if old else id] = slot
-        return wanted
+    def _take_stock(self, restorer: Restorer) -> None:
+        """Shows the plan and the gates the cases that stay."""
+        unfinished = {slot.cell.scenario for slot in self._wanted.values()}
+        for slot, line in self.ledger.staying():
+            case, truth = line.case, digest(line.data["ground_truth"])
+            wording = Wording.of(truth, case.customer_request, case.customer_follow_ups)
+            self.gates.admit(case.id, wording, flagged=case.provenance.near_duplicate_of is not None)
+            self._filled.add(id(slot.cell))
+            if slot.cell.scenario in unfinished:
+                with suppress(GoneError):
+                    self.plan.keep(slot.name, restorer.givens(case, slot.cell))
 
     def jobs(self) -> Iterator[Job]:
         """The cases to write. Those that cannot be are noted as missing."""
         for id, slot in self._wanted.items():
-            reason = None if self._model else template_writer.why_not(slot.cell.scenario)
+            reason = None if self._by_model else why_not(slot.cell.scenario)
             try:
-                if reason := reason or self._plan.obstacle(slot):
+                if reason := reason or self.plan.obstacle(slot):
                     self.fail(id, reason)
                 else:
-                    yield prepare(self.taxonomy, id, slot.cell, slot.variant, self._plan.givens(slot))
+                    yield prepare(self.taxonomy, id, slot.cell, slot.variant, self.plan.givens(slot))
             except RetiredAgentError as error:
                 self.fail(id, str(error))
 
     def _advance(self) -> None:
-        if self._progress:
-            self._progress(len(self._new) + len(self._failed), len(self._wanted))
+        self._done += 1
+        if progress := self.options.get("progress"):
+            progress(self._done, len(self._wanted))
 
-    def fail(self, id: str, reason: str) -> None:
-        self._failed[self._wanted[id].name] = reason
+    def fail(self, id: str, reason: str | Rejection) -> None:
+        self.ledger.fail(self._wanted[id], reason if isinstance(reason, str) else f"{reason.gate}: {reason.reason}")
         self._advance()
 
-    def add(self, job: Job, words: Words) -> None:
-        case = assemble(job, words, self._provenance, self._due_on)
-        digest = case["provenance"]["words_digest"]
-        self._repeated += digest in self._words
-        self._words.add(digest)
-        self._new[self._wanted[job.id].name] = Entry(
-            id=job.id,
-            span=spool_case(self._spool, case),
-            words=digest,
-            should_complete=case["ground_truth"]["task_completion"]["should_complete"],
-            needs_review=case["freshness"]["status"] == "needs_review",
-            by_model=self._model is not None,
-        )
-        self._advance()
+    def _admit(self, job: Job, words: Words, wording: Wording, twin: str | None) -> None:
+        provenance = self._provenance if twin is None else self._provenance | {"near_duplicate_of": twin}
+        self.ledger.add(self._wanted[job.id], assemble(job, words, provenance, self._due_on))
+        self.gates.admit(job.id, wording, flagged=twin is not None)
+        self._filled.add(id(job.cell))
+        if self.options.get("limit"):
+            self._preview[job.id] = [words.opening, *words.follow_ups]
 
-    def write_from_templates(self) -> Report:
-        for job in self.jobs():
-            random = Random(f"{self.seed}/{job.id}/words")
-            try:
-                for _ in range(_TRIES_FOR_NEW_WORDS):
-                    words = template_writer.write(job, random)
-                    if words_digest(words.opening, words.follow_ups) not in self._words:
-                        break
-            except template_writer.NoPhraseError as error:
-                self.fail(job.id, str(error))
-            else:
-                self.add(job, words)
-        if self._failed and not self._new and not self._old:
-            reasons = "\n".join(f"  {reason}" for reason in dict.fromkeys(self._failed.values()))
-            raise CasegridError(f"No case of the suite '{self._suite.name}' can be written:\n{reasons}")
-        return self.save()
+    def would_keep_twin(self, job: Job) -> bool:
+        """Whether the suite would lose a cell, an outcome or a threshold's side without this case."""
+        return id(job.cell) not in self._filled or self.plan.is_needed(self._wanted[job.id])
 
-    @property
-    def written(self) -> int:
-        return len(self._new)
+    def add(self, job: Job, words: Words, wording: Wording, twin: str | None) -> None:
+        """Takes words that have passed every gate, except that they may be a near duplicate of `twin`."""
+        if twin is None or self.suite.variants == 1 or self.plan.is_needed(self._wanted[job.id]):
+            self._admit(job, words, wording, twin)
+            self._advance()
+            return
+        if id(job.cell) not in self._filled:  # another variant may yet do better
+            self._last_resorts.setdefault(job.cell.name(), (job, words, wording))
+        self.fail(job.id, DUPLICATE)
 
-    def save(self, stopped: str | None = None) -> Report:
-        if self._store.stamp() != self._stamp:  # someone edited or added cases meanwhile, and theirs stay
-            self._survey()
-        entries: list[Entry] = []
-        missing, not_redone = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
-        for name in self._plan.slots:
-            old, new = self._old.get(name), self._new.get(name)
-            wanted = old is None or self._replaceable(old)
-            if wanted and not new:
-                (not_redone if old else missing)[self._failed.get(name, "the run stopped first")].append(
-                    old.id if old else name
-                )
-            if entry := (new if wanted else None) or old:
-                entries.append(entry)
+    def save(self, usage: Usage | None = None, stopped: str | None = None) -> Report:
+        for job, words, wording in self._last_resorts.values():
+            if id(job.cell) not in self._filled:
+                self._admit(job, words, wording, self.gates.twin(wording))
+        batches = [batch.batch or batch.file for batch in self.journal.batches()] if self.journal else []
+        waiting = "waiting for a batch" if batches and not stopped else "the run stopped first"
+        entries, missing, not_redone, manifest = self.ledger.save(self.seed, waiting)
         written = sum(entry.span.new for entry in entries)
-        version = self._commit([*entries, *self._unplanned], dict(missing), changed=written > 0)
         return Report(
-            suite=self._suite.name,
+            suite=self.suite.name,
             path=self._store.path,
-            version=version,
-            seed=self.seed,
-            planned=len(self._plan.slots),
+            version=manifest.version if manifest else 0,
+            seed=manifest.seed if manifest else self.seed,
+            planned=len(self.plan.slots),
             written=written,
             kept=len(entries) - written,
-            missing=dict(missing),
-            not_redone=dict(not_redone),
+            missing=missing,
+            not_redone=not_redone,
             stale=[entry.id for entry in entries if entry.stale],
-            unplanned=[entry.id for entry in self._unplanned],
-            repeated=self._repeated,
+            unplanned=[entry.id for entry in self.ledger.unplanned],
+            near_duplicates=[entry.id for entry in entries if entry.near_duplicate],
             needs_review=sum(entry.needs_review for entry in entries),
-            warnings=[*self._warnings, *self._plan.warnings],
+            rejected=dict(self.gates.rejected),
+            diversity=self.gates.diversity.figures() if written else None,
+            preview={id: self._preview[id] for id in self._wanted if id in self._preview},
+            usage=usage,
+            batches=batches,
+            warnings=[*self._warnings, *self.plan.warnings],
             stopped=stopped,
         )
-
-    def _commit(self, entries: list[Entry], missing: dict[str, list[str]], *, changed: bool) -> int:
-        before = self._store.manifest()
-        if not entries:
-            return before.version if before else 0
-        changed = changed and self._store.save_cases([entry.span for entry in entries], self._spool)
-        completing = sum(entry.should_complete for entry in entries)
-        manifest = Manifest(
-            format_version=FORMAT_VERSION,
-            suite=self._suite.name,
-            version=before.version + changed if before else 1,
-            seed=before.seed if before and not changed else self.seed,
-            counts=Counts(
-                planned=len(self._plan.slots),
-                written=len(entries),
-                missing=sum(map(len, missing.values())),
-                should_complete=completing,
-                should_decline=len(entries) - completing,
-                needs_review=sum(entry.needs_review for entry in entries),
-            ),
-            missing=missing,
-        )
-        if manifest != before:
-            self._store.save_manifest(manifest)
-        return manifest.version

@@ -1,1 +1,1 @@
-"""Models: the protocol, the one HTTP adapter, and the loop that asks until a reply fits."""
+"""Models: the protocol, the one HTTP adapter, and the engine that gets many questions answered cheaply."""

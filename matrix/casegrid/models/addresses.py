@@ -26,6 +26,11 @@ class Address:
     def url(self) -> str:
         return f"{self.base}/chat/completions" + (f"?{self.query}" if self.query else "")
 
+    def batch_url(self, path: str) -> str:
+        """Files and batches belong to the resource, not to one deployment."""
+        query = f"{'&' if '?' in path else '?'}{self.query}" if self.query else ""
+        return f"{self.base.partition('/deployments/')[0]}/{path}{query}"
+
 
 def _is_loopback(host: str) -> bool:
     with suppress(ValueError):

@@ -1,9 +1,10 @@
 """The settings for a model behind an HTTP endpoint. Making one contacts nothing."""
 
 import os
+import re
 from typing import TYPE_CHECKING
 
-from casegrid.errors import CasegridError
+from casegrid.errors import CasegridError, shorten
 from casegrid.models.addresses import resolve
 
 if TYPE_CHECKING:
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 ENDPOINT_VARIABLE = "AZURE_AI_SERVICES_ENDPOINT"
 MODEL_VARIABLE = "MODEL_DEPLOYMENT_NAME"
 KEY_VARIABLE = "CASEGRID_API_KEY"
+
+_TOKEN = re.compile(r"Bearer \S{8,}|eyJ[\w.-]{20,}")
 
 
 class Endpoint:
@@ -54,6 +57,11 @@ class Endpoint:
                 f"{self.address.base} is plain http, so credentials would travel in clear. "
                 "Use https or, on a network that you trust, pass --allow-http."
             )
+
+    def quote(self, text: object) -> str:
+        """A server's words, fit for a message. Some servers repeat the key or token that they refuse."""
+        printable = _TOKEN.sub("[token]", "".join(c if c.isprintable() else " " for c in str(text)))
+        return shorten(printable.replace(self.key, "[key]") if self.key else printable, 240)
 
     def __repr__(self) -> str:
         return f"Endpoint({self.address.base!r}, {self.name!r})"

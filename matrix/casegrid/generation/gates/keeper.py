@@ -1,0 +1,77 @@
+"""All the gates that need no model, for one dataset."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from casegrid.generation.gates.diversity import Diversity
+from casegrid.generation.gates.near import NearIndex
+from casegrid.generation.gates.rejection import Rejection
+from casegrid.generation.gates.tokens import word_list, word_set
+from casegrid.generation.gates.words import WordGates
+from casegrid.generation.jobs import Job, Words
+from casegrid.taxonomy.model import Taxonomy
+
+_OWN_WORDS = 8  # in a follow-up; "Thanks, that is all" is in every training set, and leaks nothing
+_AFRESH = "It was too like another conversation. Say it in quite different words."
+SEEN = Rejection("training_leak", "the words were near text that the system has seen", _AFRESH)
+DUPLICATE = Rejection("duplicate", "the words were near those of a case with the same truth", _AFRESH)
+
+
+class Wording(NamedTuple):
+    """A conversation, as the duplicate gate sees it."""
+
+    truth: str
+    """A digest of its ground truth. Only cases that share one can be duplicates."""
+    text: str
+    sequence: list[str]
+    words: frozenset[str]
+
+    @classmethod
+    def of(cls, truth: str, opening: str, follow_ups: list[str]) -> "Wording":
+        text = "\n".join([opening, *follow_ups])
+        sequence = word_list(text)
+        return cls(truth, text, sequence, frozenset(sequence))
+
+
+class Gatekeeper:
+    def __init__(self, taxonomy: Taxonomy, against: Sequence[str | os.PathLike[str]]) -> None:
+        self._word_gates, self._corpus = WordGates(taxonomy), None
+        if against:
+            from casegrid.generation.gates.corpus import Corpus
+
+            self._corpus = Corpus(against)
+        self._by_truth: dict[str, tuple[NearIndex, list[str]]] = {}
+        self._texts: set[int] = set()
+        self.diversity = Diversity()
+        self.rejected = Counter[str]()
+
+    def reject(self, job: Job, words: Words) -> Rejection | None:
+        """By every gate but the one for duplicates."""
+        rejection = self._word_gates.reject(job, words)
+        if self._corpus and not rejection:
+            turns = [words.opening, *(turn for turn in words.follow_ups if len(word_set(turn)) >= _OWN_WORDS)]
+            if any(map(self._corpus.find, [*turns, " ".join([words.opening, *words.follow_ups])])):
+                rejection = SEEN
+        return rejection
+
+    def twin(self, wording: Wording) -> str | None:
+        """The id of an admitted case that `wording` is a near duplicate of."""
+        index, ids = self._by_truth.get(wording.truth, (None, []))
+        position = None if index is None else index.find(wording.words)
+        return None if position is None else ids[position]
+
+    def is_new(self, wording: Wording) -> bool:
+        """Whether no admitted case has exactly these words, whatever its truth."""
+        return hash(wording.text) not in self._texts
+
+    def admit(self, id: str, wording: Wording, *, flagged: bool) -> None:
+        self._texts.add(hash(wording.text))
+        self.diversity.add_words(wording.sequence)
+        if not flagged:
+            if wording.truth not in self._by_truth:
+                self._by_truth[wording.truth] = NearIndex(), []
+            index, ids = self._by_truth[wording.truth]
+            index.add(wording.words)
+            ids.append(id)

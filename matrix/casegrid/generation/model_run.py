@@ -1,0 +1,73 @@
+"""Writes a run's cases with a model, live or in batches. However it ends, what was paid for is kept."""
+
+from contextlib import suppress
+from math import inf
+
+from casegrid.errors import CasegridError, ModelError
+from casegrid.generation.model_writer import ModelWriter
+from casegrid.generation.options import PER_CALL
+from casegrid.generation.report import Report
+from casegrid.generation.run import Run
+from casegrid.models.desk import Desk
+from casegrid.models.endpoint import Endpoint
+from casegrid.models.journal import Journal
+from casegrid.models.limiter import Limiter
+from casegrid.models.pool import BudgetError, Pool
+from casegrid.models.protocol import Model
+from casegrid.models.senders import open_sender
+from casegrid.models.usage import Usage
+
+_OWN_MODEL_IN_FLIGHT = 8  # it shows no headers to learn a quota from
+
+
+async def _live(run: Run, model: Model | Endpoint, desk: Desk, journal: Journal, usage: Usage) -> None:
+    if journal.batches():
+        raise CasegridError("A batch for this suite is waiting, and paid for. Collect it with --batch.")
+    journal.forgive()
+    options, built_in = run.options, isinstance(model, Endpoint)
+    concurrency = options.get("concurrency") or (None if built_in else _OWN_MODEL_IN_FLIGHT)
+    timeout = model.timeout if isinstance(model, Endpoint) else inf
+    limiter = Limiter(concurrency, options.get("rpm"), options.get("tpm"), timeout)
+    async with open_sender(model, concurrency or 1) as sender:
+        await Pool(
+            desk, sender, limiter, usage, options.get("max_calls") or inf, options.get("max_tokens") or inf
+        ).run()
+
+
+async def _in_batches(endpoint: Endpoint, desk: Desk, journal: Journal, usage: Usage) -> None:
+    from casegrid.models.azure_adapter import connect
+    from casegrid.models.batches import Batches
+
+    async with connect(endpoint) as connection:
+        batches = Batches(endpoint, connection, journal, usage)
+        await batches.collect()
+        if not journal.batches():
+            await batches.submit(desk.drain())
+    usage.reused = 0  # a batch's answers always come by way of the journal
+
+
+async def write_with_model(run: Run, model: Model | Endpoint) -> Report:
+    journal, usage = run.journal, Usage()
+    if journal is None:  # there is nothing to write
+        return run.save(usage)
+    others_work = run.options.get("limit") and journal.holds_anything() and not journal.batches()
+    desk = Desk(ModelWriter(run).inquiries(), journal, run.options.get("per_call") or PER_CALL, usage)
+    try:
+        if run.options.get("batch") and isinstance(model, Endpoint):
+            await _in_batches(model, desk, journal, usage)
+        else:
+            await _live(run, model, desk, journal, usage)
+    except BaseException as error:
+        paid = run.ledger.written or usage.input_tokens
+        if isinstance(error, BudgetError) or (paid and isinstance(error, ModelError)):
+            return run.save(usage, stopped=str(error))
+        if run.ledger.written:
+            with suppress(OSError):  # the journal has them all the same
+                if isinstance(error, OSError):
+                    return run.save(usage, stopped=f"{error.filename}: {error.strerror}.")
+                run.save(usage, stopped=str(error))
+        raise
+    report = run.save(usage)
+    if not (report.batches or others_work):
+        journal.spend()
+    return report

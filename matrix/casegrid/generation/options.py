@@ -1,0 +1,61 @@
+"""The options of `generate`."""
+
+import os
+from collections.abc import Callable, Sequence
+from datetime import date
+from typing import TypedDict
+
+from casegrid.errors import CasegridError, suggest
+from casegrid.models.endpoint import Endpoint
+from casegrid.models.protocol import Model
+
+PER_CALL = 10
+MOST_PER_CALL = 50
+
+_COUNTS = ("limit", "concurrency", "per_call", "rpm", "tpm", "max_calls", "max_tokens")
+
+
+class Options(TypedDict, total=False):
+    """Each may be left out. Those from `verify` on matter only with a model."""
+
+    model: Model | Endpoint | None
+    """The writer; templates if there is none."""
+    seed: int | None
+    """By default the dataset's own, or 0."""
+    today: date | None
+    redo: bool
+    """Write existing cases afresh too, except those that a person edited and, with templates, a model's."""
+    limit: int | None
+    """Write only so many cases, spread over the suite."""
+    against: Sequence[str | os.PathLike[str]]
+    """Files of text that the system under test has seen. Words near any of it are rejected."""
+    progress: Callable[[int, int], None] | None
+    """Called with the number of cases done, and the number to do."""
+    verify: bool
+    """Have the model read the words back. True by default."""
+    per_call: int | None
+    concurrency: int | None
+    rpm: int | None
+    tpm: int | None
+    max_calls: int | None
+    max_tokens: int | None
+    batch: bool
+    """Use the endpoint's Batch API: collect what has finished, submit what is next, and return."""
+
+
+def check_options(options: Options) -> None:
+    for name, value in options.items():
+        if name not in Options.__annotations__:
+            raise TypeError(f"There is no option '{name}'. {suggest(name, Options.__annotations__)}")
+        if name in _COUNTS and value is not None and not (isinstance(value, int) and value >= 1):
+            raise CasegridError(f"{name} must be a whole number, 1 or more.")
+    if (options.get("per_call") or 1) > MOST_PER_CALL:
+        raise CasegridError(f"--per-call is past the limit of {MOST_PER_CALL} cases a request.")
+    if abs(options.get("seed") or 0) >= 2**53:
+        raise CasegridError("The seed is too large to store. Use one of up to 15 digits.")
+    if isinstance(options.get("against"), str | os.PathLike):
+        raise TypeError("against takes a list of files.")
+    if options.get("batch") and not isinstance(options.get("model"), Endpoint):
+        raise CasegridError("--batch needs --endpoint and --model.")
+    if options.get("batch") and (options.get("max_calls") or options.get("max_tokens")):
+        raise CasegridError("--batch cannot go with --max-calls or --max-tokens. Bound it with --limit.")

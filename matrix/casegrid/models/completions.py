@@ -1,0 +1,98 @@
+"""The chat completions format: a prompt as a request's body, and a response as text or a kind of failure."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from casegrid.errors import CasegridError, ModelError, RequestError
+from casegrid.models.endpoint import KEY_VARIABLE, Endpoint
+from casegrid.models.failures import BlockedError, CutOffError, ThrottledError, UnusableError
+from casegrid.models.protocol import Prompt
+from casegrid.models.quota import header_number
+
+
+class Dialect(NamedTuple):
+    """The form of request that a server takes. None has a temperature, which reasoning models reject."""
+
+    cap_name: str = "max_tokens"
+    format: str | None = "json_schema"
+    thinking: int = 0
+    """Tokens added to the cap for hidden reasoning."""
+
+    def body(self, model: str, prompt: Prompt) -> dict[str, Any]:
+        body = {"model": model, "messages": prompt.messages, self.cap_name: prompt.max_tokens + self.thinking}
+        schema = {"json_schema": {"name": "reply", "schema": prompt.schema, "strict": True}}
+        if self.format:
+            body["response_format"] = {"type": self.format, **(schema if self.format == "json_schema" else {})}
+        return body
+
+
+def error_in(body: Any) -> dict[str, Any]:
+    error = body.get("error", body) if isinstance(body, dict) else {}
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def tokens_used(body: Any) -> tuple[int, int] | None:
+    match body:
+        case {"usage": {"prompt_tokens": int(sent), "completion_tokens": int(got)}}:
+            return sent, got
+    return None
+
+
+def failure_of(endpoint: Endpoint, status: int, headers: Mapping[str, str], body: Any) -> CasegridError:
+    """What a response other than 200 means: a `ModelError` if no request can succeed, or else a `RequestError`."""
+    error = error_in(body)
+    code, said = error.get("code"), endpoint.quote(error.get("message") or error.get("detail") or "")
+    answer = f"HTTP {status}" + (f": {said.rstrip('.')}" if said else "")
+    if code == "content_filter":
+        return BlockedError("the provider's content filter blocked the prompt")
+    if status in (401, 403):
+        role = "Entra ID users need the role 'Cognitive Services OpenAI User'"
+        remedy = role if endpoint.entra else f"Check the key in {KEY_VARIABLE}"
+        return ModelError(f"{endpoint.address.base} refused the credentials ({answer}). {remedy}.")
+    if code in ("DeploymentNotFound", "model_not_found", "unknown_model") or (
+        status == 404 and f"'{endpoint.name}'" in said.replace('"', "'")
+    ):
+        return ModelError(
+            f"The server cannot use the model '{endpoint.name}' ({answer}). "
+            "Check --model; on Azure it is the deployment's name."
+        )
+    if status in (404, 405) or 300 <= status < 400:
+        return ModelError(
+            f"There is no chat model at {endpoint.address.base} ({answer}). "
+            "Check --endpoint, which usually ends in /v1, and --model."
+        )
+    if code == "insufficient_quota":
+        return ModelError(f"The account is out of quota ({answer}).")
+    milliseconds = header_number(headers, "retry-after-ms")
+    wait = milliseconds / 1000 if milliseconds else header_number(headers, "retry-after")
+    if status == 429:
+        return ThrottledError(f"the server answered {answer}", wait)
+    return RequestError(f"the server answered {answer}", retry=status in (408, 409) or status >= 500, wait=wait)
+
+
+def content_of(endpoint: Endpoint, body: Any) -> str | RequestError:
+    """The text in a response of 200."""
+    match body:
+        case {"choices": [{"finish_reason": "content_filter"}, *_]}:
+            return BlockedError("the provider's content filter blocked the reply")
+        case {"choices": [{"message": {"refusal": str(refusal)}}, *_]} if refusal:
+            return BlockedError(f"the model refused: {endpoint.quote(refusal)}")
+        case {"choices": [{"finish_reason": "length"}, *_]}:
+            return CutOffError("the reply was cut off")
+        case {"choices": [{"message": {"content": str(content)}}, *_]} if content:
+            return content.replace(endpoint.key, "[key]") if len(endpoint.key) >= 12 else content
+        case {"choices": [dict(), *_]}:
+            return UnusableError("the reply was empty")
+    return RequestError("the server's reply was not a chat completion", retry=True)
+
+
+def ran_out_thinking(body: Any) -> bool:
+    """Whether hidden reasoning took the tokens that the reply needed."""
+    match body:
+        case {"choices": [{"finish_reason": "length"}, *_], "usage": {"completion_tokens_details": dict(details)}} if (
+            details.get("reasoning_tokens")
+        ):
+            return True
+        case {"choices": [{"finish_reason": "length", "message": dict(message)}, *_]}:
+            return not message.get("content") or str(message["content"]).startswith("<think>")
+    return False

@@ -1,0 +1,169 @@
+"""Moves inquiries along: answers their questions from the journal, and packs the rest into requests."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from casegrid.errors import RequestError
+from casegrid.models.failures import CutOffError, UnusableError
+from casegrid.models.journal import Journal, Result
+from casegrid.models.protocol import Prompt
+from casegrid.models.questions import Form, Inquiry, Question, compose, keys_for, take_apart
+from casegrid.models.usage import Usage, tokens_in
+
+ATTEMPTS = 5  # at one question
+_INQUIRIES_AT_A_TIME = 100
+_MOST_ROOM = 4
+
+
+class Waiting(NamedTuple):
+    inquiry: Inquiry
+    question: Question
+    attempts: int
+
+
+@dataclass(eq=False)
+class Pack:
+    """One request."""
+
+    members: list[Waiting]
+    keys: list[str] | None
+    prompt: Prompt
+    rung: int
+    """The size that packs had when it was made."""
+    resent: bool = False
+
+    @property
+    def form(self) -> Form:
+        return self.members[0].question.form
+
+    @property
+    def identities(self) -> list[str]:
+        return [member.question.identity for member in self.members]
+
+
+def results_of(reply: str | RequestError, keys: Sequence[str] | None) -> list[Result]:
+    """What a reply, or its lack, comes to for each question. In a pack nothing is final: one case may be to blame."""
+    if isinstance(reply, RequestError):
+        return [Result(None, str(reply), not (reply.retry or len(keys or "") > 1))] * len(keys or "1")
+    try:
+        return [Result(answer, "the reply left the case out") for answer in take_apart(reply, keys)]
+    except UnusableError as error:
+        return results_of(error, keys)
+
+
+def likely_cost(prompt: Prompt) -> int:
+    """What a provider charges against its token quota when the request arrives."""
+    return tokens_in(prompt.system) + tokens_in(prompt.user) + prompt.max_tokens
+
+
+class Desk:
+    """Inquiries are started only as packs need them, so few are open at once. It does no I/O but the journal's."""
+
+    def __init__(self, inquiries: Iterable[Inquiry], journal: Journal | None, per_call: int, usage: Usage) -> None:
+        self._inquiries, self._journal, self._per_call, self._usage = iter(inquiries), journal, per_call, usage
+        self._queues: dict[Form, deque[Waiting]] = defaultdict(deque)
+        self._alone: deque[Waiting] = deque()
+        self._resend: deque[Pack] = deque()
+        self._good, self._bad = Counter[int](), Counter[int]()
+        self._room = 1.0
+        self.started_all = False
+
+    def _size(self) -> int:
+        """Halves for as long as packs of a size have mostly come back bad, so a weak model settles at one."""
+        size = self._per_call
+        while size > 1 and self._bad[size] > 1 + self._good[size] / 2:
+            size //= 2
+        return size
+
+    def _advance(self, inquiry: Inquiry, asked: Question | None = None) -> bool:
+        """Runs `inquiry` up to a question that needs a request. Says whether `asked` was answered."""
+        answered = False
+        try:
+            question = asked or next(inquiry)
+            while results := self._journal and self._journal.results(question.identity):
+                answer, failure, final = results[-1]
+                try:
+                    if answer is None:
+                        raise RequestError(failure)
+                    value = question.read(answer)
+                except RequestError as error:
+                    if not final and len(results) < ATTEMPTS:
+                        self._alone.append(Waiting(inquiry, question, len(results)))
+                        return answered
+                    question = inquiry.throw(error)
+                else:
+                    answered |= question is asked
+                    self._usage.reused += question is not asked
+                    question = inquiry.send(value)
+            self._queues[question.form].append(Waiting(inquiry, question, 0))
+        except StopIteration:
+            pass
+        return answered
+
+    def _full(self) -> list[deque[Waiting]]:
+        return [queue for queue in self._queues.values() if len(queue) >= self._size()]
+
+    def fill(self) -> bool:
+        """Starts some inquiries. False if it should be called again before `take`."""
+        for _ in range(_INQUIRIES_AT_A_TIME):
+            if self.started_all or self._full():
+                return True
+            if inquiry := next(self._inquiries, None):
+                self._advance(inquiry)
+            else:
+                self.started_all = True
+        return False
+
+    def _pack(self, members: list[Waiting], rung: int) -> Pack:
+        questions = [member.question for member in members]
+        keys = keys_for(questions) if rung > 1 else None
+        room = min(self._room * 1.5 ** members[0].attempts, _MOST_ROOM)
+        return Pack(members, keys, compose(questions, keys, room), rung)
+
+    def take(self, *, idle: bool, most_tokens: float = float("inf")) -> Pack | None:
+        """The next request: first those that finish a case. One that is not full waits until nothing is in flight."""
+        if self._resend:
+            return self._resend.popleft()
+        if self._alone:
+            return self._pack([self._alone.popleft()], 1)
+        ready = [queue for queue in self._queues.values() if queue] if idle else self._full()
+        if not ready:
+            return None
+        queue, size = min(ready, key=lambda queue: queue[0].question.form.followed), self._size()
+        members = [queue.popleft() for _ in range(min(size, len(queue)))]
+        while likely_cost((pack := self._pack(members, size)).prompt) > most_tokens and len(members) > 1:
+            queue.appendleft(members.pop())
+        return pack
+
+    def put_back(self, pack: Pack) -> None:
+        """Undoes `take`."""
+        if pack.resent:
+            self._resend.appendleft(pack)
+        else:
+            queue = self._alone if pack.members[0].attempts else self._queues[pack.form]
+            queue.extendleft(reversed(pack.members))
+
+    def settle(self, pack: Pack, reply: str | RequestError) -> int:
+        """Stores the reply, and only then uses it. Returns the number of questions that it answered."""
+        on_the_way = isinstance(reply, RequestError) and not isinstance(reply, UnusableError)
+        if isinstance(reply, RequestError) and on_the_way and reply.retry and len(pack.members) > 1 and not pack.resent:
+            pack.resent = True  # most likely no case is to blame, and one call is cheaper than one for each
+            self._resend.append(pack)
+            return 0
+        assert self._journal
+        self._journal.record(zip(pack.identities, results_of(reply, pack.keys), strict=True))
+        answered = sum(self._advance(member.inquiry, member.question) for member in pack.members)
+        if not on_the_way:
+            (self._good if 2 * answered > len(pack.members) else self._bad)[pack.rung] += 1
+            self._room = min(max(self._room * (1.25 if isinstance(reply, CutOffError) else 0.97), 1), _MOST_ROOM)
+        return answered
+
+    def drain(self) -> Iterable[Pack]:
+        """Every request that can be made without a new reply."""
+        while True:
+            if self.fill():
+                if not (pack := self.take(idle=self.started_all)):
+                    return
+                yield pack

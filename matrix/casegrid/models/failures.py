@@ -1,0 +1,33 @@
+"""The kinds of failed request that the engine treats apart. A plain `RequestError` is a fault on the way."""
+
+from casegrid.errors import RequestError
+
+
+class ThrottledError(RequestError):
+    """The server is over its quota, and did no work."""
+
+    def __init__(self, message: str, wait: float | None) -> None:
+        super().__init__(message, retry=True, wait=wait)
+
+
+class ReshapedError(RequestError):
+    """The server could not take the request in that form, and the next one will differ."""
+
+
+class BlockedError(RequestError):
+    """A content filter or a refusal. The same prompt would meet it again."""
+
+
+class UnusableError(RequestError):
+    """The model replied, and badly."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, retry=True, wait=0)
+
+
+class CutOffError(UnusableError):
+    """The reply ran into its token cap."""
+
+
+class StalledError(RequestError):
+    """No reply came in time."""

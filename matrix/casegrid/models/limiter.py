@@ -1,0 +1,87 @@
+"""When the next request may go. It has no clock of its own: every call is told the time."""
+
+from collections.abc import Mapping
+from math import inf
+from typing import NamedTuple
+
+from casegrid.errors import ModelError
+from casegrid.models.quota import GuessedQuota, StatedQuota, header_number
+
+MOST_IN_FLIGHT = 64  # unless the user says otherwise
+PATIENCE = 600  # seconds of being refused
+_BEFORE_ANY_REPLY = 4  # requests, a second apart
+_LEAST_TIMEOUT = 15
+
+
+class Ticket(NamedTuple):
+    number: int
+    sent_at: float
+    tokens: int
+
+
+class Limiter:
+    """The first request goes alone, which shows a wrong setting and the quota at the price of one call.
+
+    With no `concurrency` and no stated quota, the server may be one that queues requests. The number in flight
+    then grows only while replies come well within the timeout.
+    """
+
+    def __init__(self, concurrency: int | None, rpm: float | None, tpm: float | None, timeout: float) -> None:
+        self._most, self._chosen, self._timeout = concurrency or MOST_IN_FLIGHT, concurrency is not None, timeout
+        self._requests, self._tokens = StatedQuota("requests", rpm), StatedQuota("tokens", tpm)
+        self._guess = GuessedQuota()
+        self._window = self._replies = 0
+        self._last_sent, self._slowest, self._tariff = -inf, 0.0, 1.0
+        self._refused_since: float | None = None
+
+    @property
+    def most_tokens(self) -> float:
+        """For one request. A larger one would waste much of each minute's quota, or never fit."""
+        return self._tokens.limit / self._tariff / 12
+
+    def timeout(self) -> float:
+        """Once it is known how long replies take, a stall need not cost the whole timeout."""
+        return min(self._timeout, max(_LEAST_TIMEOUT, 5 * self._slowest)) if self._replies >= 10 else self._timeout
+
+    def opens_at(self, in_flight: int) -> float:
+        if in_flight < max(self._window, 1):
+            return -inf
+        return self._last_sent + 1 if not self._window and in_flight < min(_BEFORE_ANY_REPLY, self._most) else inf
+
+    def free_at(self, tokens: int) -> float:
+        return max(self._requests.free_at(1), self._tokens.free_at(tokens * self._tariff), self._guess.free_at())
+
+    def send(self, tokens: int, now: float) -> Ticket:
+        self._last_sent = now
+        self._requests.charge(1, now)
+        self._tokens.charge(tokens * self._tariff, now)
+        return Ticket(self._guess.charge(now), now, tokens)
+
+    def hear(self, ticket: Ticket, headers: Mapping[str, str]) -> None:
+        self._requests.hear(headers)
+        self._tokens.hear(headers)
+        limit, left = (header_number(headers, f"x-ratelimit-{part}-tokens") for part in ("limit", "remaining"))
+        # On a quota that nobody else is using, the first reply shows how the server's count compares with ours.
+        if ticket.number == 1 and limit and left and 0.7 < (tariff := (limit - left) / ticket.tokens) < 1.4:
+            self._tariff = tariff
+
+    def replied(self, ticket: Ticket, now: float) -> None:
+        took = now - ticket.sent_at
+        first, self._replies, self._refused_since = not self._replies, self._replies + 1, None
+        self._slowest = max(self._slowest, took)
+        if (first and self._chosen) or self._requests.heard or self._tokens.heard:
+            self._window = self._most
+        else:
+            step = 3 if took < self._timeout / 20 else 1 if took < self._timeout / 4 else -1
+            self._window = min(max(max(self._window, 1) + step, 1), self._most)
+
+    def stalled(self) -> None:
+        self._window -= self._window // 4
+
+    def refused(self, ticket: Ticket, wait: float | None, now: float) -> None:
+        """Holds back every request. Raises `ModelError` once waiting is pointless."""
+        since = self._refused_since = now if self._refused_since is None else self._refused_since
+        wait = wait or min(0.5 + (now - since) / 2, 30)
+        if now + wait - since > PATIENCE:
+            raise ModelError(f"The server's quota is spent, and is not back within {PATIENCE // 60} minutes.")
+        self._guess.refuse(ticket.number, now + wait)

@@ -1,0 +1,86 @@
+import pytest
+
+from support.batch_server import BatchServer
+from support.chat_server import DROP, error
+from support.projects import SHOP, stored
+
+
+@pytest.fixture
+def server():
+    with BatchServer() as running:
+        yield running
+
+
+@pytest.fixture
+def shop(project):
+    return project(SHOP + "suites: {default: {variants: 5}}\n")
+
+
+@pytest.fixture
+def generate(cli, server, shop):
+    return lambda *args, url=server.url: cli("generate", "--endpoint", url, "--model", "m", *args)
+
+
+def run_to_the_end(generate, server, *args):
+    for _ in range(10):
+        if "Waiting for" not in (result := generate("--batch", *args)).out:
+            return result
+        server.finish()
+    raise AssertionError("the batches never ended")
+
+
+@pytest.mark.parametrize("path", ["/openai/v1", "/openai/deployments/d"])
+def test_submit_leave_and_collect(shop, server, generate, path):
+    url = server.root + path
+    for _ in range(2):
+        result = generate("--batch", url=url)
+        assert (result.code, len(server.jobs)) == (1, 1)
+        assert "30 missing: waiting for a batch" in result.out
+        assert "Waiting for batch_0" in result.out
+    server.finish()
+    assert "Waiting for batch_1" in generate("--batch", url=url).out  # the read-back
+    server.finish()
+    assert generate("--batch", url=url).code == 0
+    assert (len(stored(shop)), len(server.lines)) == (30, 6)
+    assert not (shop.root / "datasets/default/pending.sqlite").exists()
+
+
+def test_a_blocked_case_costs_only_itself(shop, server, generate):
+    poison = "persona: gold; adversarial: vague\nKeep"
+    server.behave = lambda request: error(400, "content_filter") if poison in request.user else None
+    result = run_to_the_end(generate, server)
+    assert "5 missing: the provider's content filter blocked the prompt" in result.out
+    assert len(stored(shop)) == 25
+
+
+def test_an_expired_batch_is_paid_for_once(shop, server, generate):
+    generate("--batch", "--no-verify")
+    server.finish("expired", first=1)
+    assert run_to_the_end(generate, server, "--no-verify").code == 0
+    assert len(server.lines) == 3
+
+
+def test_a_job_whose_receipt_was_lost_is_found_again(shop, server, generate):
+    server.after_creating = lambda: DROP
+    assert generate("--batch", "--no-verify").code != 0
+    assert run_to_the_end(generate, server, "--no-verify").code == 0
+    assert len(server.jobs) == 1
+
+
+def test_a_large_suite_is_split_into_files(shop, server, generate, monkeypatch):
+    monkeypatch.setattr("casegrid.models.batches.MOST_LINES", 2)
+    assert run_to_the_end(generate, server, "--no-verify").code == 0
+    assert (len(server.jobs), len(server.lines)) == (2, 3)
+
+
+def test_a_refused_batch_says_why_and_can_be_sent_again(server, generate):
+    generate("--batch")
+    server.jobs["batch_0"] |= {"status": "failed", "errors": {"data": [{"message": "Not a batch deployment"}]}}
+    assert "Not a batch deployment" in generate("--batch").err
+    assert "Waiting for batch_1" in generate("--batch").out
+
+
+def test_a_waiting_batch_is_not_paid_for_again_live(server, generate):
+    generate("--batch")
+    result = generate()
+    assert (result.code, "Collect it with --batch" in result.err) == (2, True)
