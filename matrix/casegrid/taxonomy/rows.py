@@ -40,6 +40,7 @@ class NoKeyColumnError(Exception):
 
     def __init__(self, file: str, key: str, columns: list[str]) -> None:
         super().__init__(f"{file} has no column '{key}'. {suggest(key, filter(None, columns))}")
+        self.columns = columns
 
 
 def refuse(file: str, line: int, message: str) -> TaxonomyError:

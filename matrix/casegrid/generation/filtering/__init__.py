@@ -1,0 +1,1 @@
+"""The duplicate and leak gates, run on anyone's table."""

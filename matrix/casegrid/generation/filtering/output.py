@@ -1,0 +1,107 @@
+"""Writes the kept rows. Between files of one kind they are copied, not parsed and printed again."""
+
+import csv
+import io
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterable
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from typing import Any
+
+from casegrid.errors import CasegridError
+from casegrid.generation.filtering.source import Source, as_text
+from casegrid.taxonomy.rows import JSON_SUFFIXES, SUFFIXES
+
+_LINE_BREAK = re.compile(r"[\r\n]\s*")  # JSON has none inside a string
+_TIME_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss", timedelta: "[h]:mm:ss"}
+
+
+def check_output(output: Path, inputs: Iterable[Path]) -> None:
+    if output.suffix.lower() not in SUFFIXES:
+        raise CasegridError(f"Cannot write {output}: its name must end in one of {', '.join(SUFFIXES)}.")
+    if output.is_dir():
+        raise CasegridError(f"Cannot write {output}: it is a folder.")
+    if not output.parent.is_dir():
+        raise CasegridError(f"Cannot write {output}: there is no folder {output.parent}.")
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise CasegridError(f"{output} is also an input. Choose another name for the output.")
+
+
+def _copied(source: Source, kept: list[int]) -> bytes:
+    with source.path.open("rb") as file:
+        encoding = json.detect_encoding(file.read(4))  # Excel needs its byte order mark back
+    return "".join([source.header, *map(source.originals.__getitem__, kept)]).encode(encoding)
+
+
+def _delimited(source: Source, kept: list[int], delimiter: str) -> bytes:
+    text = io.StringIO()
+    rows = (map(as_text, source.values[at]) for at in kept)
+    csv.writer(text, delimiter=delimiter).writerows([source.names, *rows])
+    return text.getvalue().encode(errors="backslashreplace")
+
+
+def _object(names: list[str], values: list[Any]) -> str:
+    cells = enumerate(zip(names, values, strict=True), 1)
+    row = {name or f"column {at}": value for at, (name, value) in cells if name or value != ""}
+    return json.dumps(row, ensure_ascii=False, default=str)
+
+
+def _json(source: Source, kept: list[int], *, lines: bool) -> bytes:
+    if source.path.suffix.lower() in JSON_SUFFIXES:
+        rows = [source.originals[at] for at in kept]
+    else:
+        rows = [_object(source.names, source.values[at]) for at in kept]
+    if lines:
+        return "".join(_LINE_BREAK.sub(" ", row) + "\n" for row in rows).encode()
+    return ("[" + ",".join(f"\n  {row}" for row in rows) + "\n]\n").encode()
+
+
+def _workbook(source: Source, kept: list[int]) -> bytes:
+    from xlsxwriter import Workbook  # type: ignore[import-untyped]
+
+    data = io.BytesIO()
+    with Workbook(data, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _TIME_FORMATS.items()}
+        for row, values in enumerate([source.names, *(source.values[at] for at in kept)]):
+            for column, value in enumerate(values):
+                if type(value) in formats or (isinstance(value, int | float) and abs(value) < 1e15):
+                    failed = sheet.write(row, column, value, formats.get(type(value)))
+                else:  # never a formula, a link, or a long number that Excel would round
+                    text = as_text(value).encode(errors="backslashreplace").decode()
+                    failed = text and sheet.write_string(row, column, text)
+                if failed:
+                    where = f"{source.path}:{source.lines[kept[row - 1]]}" if row else f"The header of {source.path}"
+                    raise CasegridError(f"{where} is past Excel's limits on a cell or a sheet. Write CSV or JSONL.")
+    return data.getvalue()
+
+
+def _content(source: Source, kept: list[int], suffix: str) -> bytes:
+    if suffix == ".xlsx":
+        return _workbook(source, kept)
+    if suffix in JSON_SUFFIXES:
+        return _json(source, kept, lines=suffix == ".jsonl")
+    if suffix == source.path.suffix.lower():
+        return _copied(source, kept)
+    return _delimited(source, kept, "\t" if suffix == ".tsv" else ",")
+
+
+def write_rows(source: Source, kept: list[int], output: Path) -> None:
+    """Replaces `output`, whole or not at all, with the rows at the positions `kept`."""
+    content = _content(source, kept, output.suffix.lower())
+    draft = output.with_name(f".casegrid.{os.urandom(4).hex()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if output.exists():
+            shutil.copymode(output, draft)
+        draft.replace(output)
+    except OSError as error:
+        raise CasegridError(f"Cannot write {output}: {error.strerror}.") from None
+    finally:
+        draft.unlink(missing_ok=True)

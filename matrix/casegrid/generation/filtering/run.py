@@ -1,0 +1,126 @@
+"""Passes each row of a table through the gates, and accounts for all of them."""
+
+import gc
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from sys import intern
+from typing import Literal
+
+from casegrid.errors import CasegridError
+from casegrid.generation.filtering.output import check_output, write_rows
+from casegrid.generation.filtering.screening import suspects
+from casegrid.generation.filtering.source import read_source
+from casegrid.generation.gates.corpus import Corpus
+from casegrid.generation.gates.diversity import Diversity, Figures
+from casegrid.generation.gates.label_words import states_label
+from casegrid.generation.gates.near import NearIndex
+from casegrid.generation.gates.tokens import word_list
+from casegrid.taxonomy.rows import SUFFIXES, NoKeyColumnError
+
+Reason = Literal["empty", "training_leak", "answer_leak", "duplicate"]
+_File = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Dropped:
+    row: int
+    """Counted from 1, without the header and blank rows."""
+    line: int
+    reason: Reason
+    text: str
+    match: str | None
+    """The FILE:LINE of the text that it is near or, for an answer leak, its label."""
+
+
+@dataclass(frozen=True)
+class FilterReport:
+    file: Path
+    output: Path
+    rows: int
+    kept: int
+    reasons: dict[Reason, int]
+    diversity: Figures
+    """Of the kept rows."""
+    dropped: list[Dropped]
+
+
+def _sift(
+    file: str, lines: list[int], texts: list[str], labels: list[str], corpus: Corpus | None
+) -> tuple[list[int], list[Dropped], Figures]:
+    words = [[*map(intern, word_list(text))] for text in texts]
+    suspect = suspects(words)
+    indexes: dict[str, tuple[NearIndex, list[int]]] = defaultdict(lambda: (NearIndex(), []))
+
+    def objection(at: int) -> tuple[Reason, str | None] | None:
+        if not words[at]:
+            return "empty", None
+        if corpus and (place := corpus.find(texts[at])):
+            return "training_leak", place
+        if labels[at] and states_label(texts[at], labels[at]):
+            return "answer_leak", labels[at]
+        if at in suspect:
+            (index, kept_lines), distinct = indexes[labels[at]], frozenset(words[at])
+            if (position := index.find(distinct)) is not None:
+                return "duplicate", f"{file}:{kept_lines[position]}"
+            index.add(distinct)
+            kept_lines.append(lines[at])
+        return None
+
+    kept, dropped, diversity = [], [], Diversity()
+    for at, text in enumerate(texts):
+        if found := objection(at):
+            dropped.append(Dropped(at + 1, lines[at], found[0], text, found[1]))
+        else:
+            kept.append(at)
+            diversity.add_words(words[at])
+    return kept, dropped, diversity.figures()
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and looking for some in a large table takes a third of the time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+@_collector_paused()
+def filter_table(
+    file: _File,
+    *,
+    column: str,
+    output: _File,
+    against: _File | Iterable[_File] = (),
+    label_column: str | None = None,
+    sheet: str | None = None,
+) -> FilterReport:
+    """Writes to `output` the rows of `file` whose text in `column` passes the duplicate and leak gates.
+
+    With `label_column`, a text that spells out its label is dropped, and rows whose labels differ are never duplicates.
+    """
+    path, output = Path(file), Path(output)
+    others = [Path(against)] if isinstance(against, str | PathLike) else list(map(Path, against))
+    if path.suffix.lower() not in SUFFIXES:
+        raise CasegridError(f"Cannot filter {path}: its name must end in one of {', '.join(SUFFIXES)}.")
+    if label_column == column:
+        raise CasegridError(f"'{column}' cannot be both the column of texts and the column of labels.")
+    check_output(output, [path, *others])
+    try:
+        source = read_source(path, column, sheet)
+        texts = source.column(column)
+        labels = [""] * len(texts) if label_column is None else source.column(label_column, nested=True)
+    except NoKeyColumnError as error:
+        raise CasegridError(str(error)) from None
+    corpus = Corpus(others, column) if others else None
+    kept, dropped, figures = _sift(str(path), source.lines, texts, list(map(str.strip, labels)), corpus)
+    write_rows(source, kept, output)
+    reasons = dict(Counter(drop.reason for drop in dropped).most_common())
+    return FilterReport(path, output, len(texts), len(kept), reasons, figures, dropped)
