@@ -13,7 +13,7 @@ def server():
 
 @pytest.fixture
 def shop(project):
-    return project(SHOP + "suites: {default: {variants: 5}}\n")
+    return project(SHOP + "suites: {default: {variants: 8}}\n")
 
 
 @pytest.fixture
@@ -35,22 +35,22 @@ def test_submit_leave_and_collect(shop, server, generate, path):
     for _ in range(2):
         result = generate("--batch", url=url)
         assert (result.code, len(server.jobs)) == (1, 1)
-        assert "30 missing: waiting for a batch" in result.out
+        assert "48 missing: waiting for a batch" in result.out
         assert "Waiting for batch_0" in result.out
     server.finish()
     assert "Waiting for batch_1" in generate("--batch", url=url).out  # the read-back
     server.finish()
     assert generate("--batch", url=url).code == 0
-    assert (len(stored(shop)), len(server.lines)) == (30, 6)
+    assert (len(stored(shop)), len(server.lines)) == (48, 6)
     assert not (shop.root / "datasets/default/pending.sqlite").exists()
 
 
 def test_a_blocked_case_costs_only_itself(shop, server, generate):
-    poison = "persona: gold; adversarial: vague\nKeep"
+    poison = "persona gold, adversarial vague"
     server.behave = lambda request: error(400, "content_filter") if poison in request.user else None
     result = run_to_the_end(generate, server)
-    assert "5 missing: the provider's content filter blocked the prompt" in result.out
-    assert len(stored(shop)) == 25
+    assert "8 missing: the provider's content filter blocked the prompt" in result.out
+    assert len(stored(shop)) == 40
 
 
 def test_an_expired_batch_is_paid_for_once(shop, server, generate):

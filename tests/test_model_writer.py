@@ -32,7 +32,7 @@ def test_the_writer_sees_the_customers_facts_and_never_the_policy(project):
     for case, prompt in zip(cases, model.prompts, strict=True):
         assert f"age = {case['given']['age']}" in prompt.user
         assert case["given"]["item"]["name"] in prompt.user
-        assert ("out of the opening" in prompt.user) == (case["cell"]["adversarial"] == "vague")
+        assert ("only in follow-ups" in prompt.user) == (case["cell"]["adversarial"] == "vague")
         amount = case["ground_truth"]["task_completion"]["required_actions"][0]["arguments"]["amount"]
         assert not [secret for secret in ("77", "refunded", "pay", str(amount)) if secret in str(prompt.messages)]
         assert shop.prompt(case["id"]) == prompt

@@ -7,7 +7,7 @@ from support.actor import Actor, cases_in
 from support.chat_server import DROP, completion, error
 from support.projects import REPOSITORY, SHOP, copy_project, generated, snapshot, stored
 
-THIRTY = SHOP + "suites: {default: {variants: 5}}\n"
+THREE_PACKS = SHOP + "suites: {default: {variants: 8}}\n"
 
 
 def sizes(requests):
@@ -19,7 +19,7 @@ def test_the_example_takes_few_calls_and_characters(tmp_path):
     estimate = example.estimate()
     assert not (tmp_path / "datasets").exists()
     report = example.generate(model=model)
-    assert (report.written, report.usage.calls, estimate.usage.calls) == (400, 80, 80)
+    assert (report.written, report.usage.calls, estimate.usage.calls) == (400, 50, 50)
     assert sum(len(prompt.system + prompt.user) for prompt in model.prompts) / 400 <= 900
     assert len({(prompt.system, json.dumps(prompt.schema)) for prompt in model.prompts}) == 2
     for kind in ("input_tokens", "output_tokens"):
@@ -29,7 +29,7 @@ def test_the_example_takes_few_calls_and_characters(tmp_path):
 
 
 def test_answers_are_matched_by_key(project):
-    for case in generated(project(THIRTY), model=Actor(), verify=False):
+    for case in generated(project(THREE_PACKS), model=Actor(), verify=False):
         assert f"My age is {case['given']['age']};" in " ".join(
             [case["customer_request"], *case["customer_follow_ups"]]
         )
@@ -60,7 +60,7 @@ def test_only_the_spoilt_cases_are_asked_again_and_alone(project, server, spoil,
 
 @pytest.mark.parametrize("reply", [error(400, "content_filter"), completion(None, refusal="No."), error(500), DROP])
 def test_one_bad_case_costs_only_itself(project, server, reply):
-    poison = "persona: gold; adversarial: vague"
+    poison = "persona gold, adversarial vague"
     server.behave = lambda request: reply if poison in request.user else None
     report = project(SHOP).generate(model=Endpoint(server.url, "m"))
     assert (report.written, *report.missing.values()) == (5, ["refund/gold/vague/1"])
@@ -72,7 +72,7 @@ def test_a_fault_on_the_way_costs_one_call(project, server):
     assert sizes(server.requests) == [6, 6]
 
 
-@pytest.mark.parametrize("manages", [1, 5])
+@pytest.mark.parametrize("manages", [1, 8])
 def test_a_weak_model_settles_at_what_it_can_manage(project, manages):
     class Weak(Actor):
         def complete(self, prompt):
@@ -80,14 +80,14 @@ def test_a_weak_model_settles_at_what_it_can_manage(project, manages):
             return reply if len(cases_in(prompt.user)) <= manages else "I am lost."
 
     model = Weak()
-    report = project(SHOP + "suites: {default: {variants: 20}}\n").generate(model=model, verify=False, concurrency=1)
-    assert report.written == 120
-    assert max(sizes(model.prompts[-15:])) == manages
-    assert sum(size > manages for size in sizes(model.prompts)) <= 6
+    report = project(SHOP + "suites: {default: {variants: 40}}\n").generate(model=model, verify=False, concurrency=1)
+    assert report.written == 240
+    assert max(sizes(model.prompts[-10:])) == manages
+    assert sum(size > manages for size in sizes(model.prompts)) <= 8
 
 
 def test_a_pack_is_kept_within_a_small_quota(project):
-    assert 1 <= project(THIRTY).generate(model=Actor(), verify=False, tpm=12_000, max_calls=1).written < 5
+    assert 1 <= project(THREE_PACKS).generate(model=Actor(), verify=False, tpm=6_000, max_calls=1).written < 5
 
 
 def test_data_cannot_pass_for_another_cases_key(project):
@@ -97,10 +97,10 @@ def test_data_cannot_pass_for_another_cases_key(project):
 
 
 def test_max_calls_stops_with_finished_cases_and_the_next_run_pays_for_none_twice(project, server, cli):
-    shop, command = project(THIRTY), ("generate", "--endpoint", server.url, "--model", "m")
+    shop, command = project(THREE_PACKS), ("generate", "--endpoint", server.url, "--model", "m")
     result = cli(*command, "--max-calls", 4)
-    assert (result.code, len(server.requests), len(stored(shop))) == (1, 4, 20)
-    assert "30 planned = 20 written + 10 missing" in result.out
+    assert (result.code, len(server.requests), len(stored(shop))) == (1, 4, 32)
+    assert "48 planned = 32 written + 16 missing" in result.out
     assert "Model: 4 calls, 400 tokens in and 40 out\nStopped at --max-calls." in result.out
     assert (cli(*command).code, len(server.requests)) == (0, 6)
 
@@ -121,17 +121,17 @@ def test_limit_previews_every_scenario(tmp_path, cli):
 
 
 def test_a_dry_run_contacts_and_changes_nothing(project, server, cli, tmp_path):
-    project(THIRTY)
+    project(THREE_PACKS)
     before, prices = snapshot(tmp_path), ("--input-price", 2, "--output-price", 8)
     result = cli("generate", "--endpoint", server.url, "--model", "m", "--dry-run", "--json", *prices)
     estimate = json.loads(result.out)
     assert (result.code, server.requests, snapshot(tmp_path)) == (0, [], before)
     usage = estimate["usage"]
-    assert (estimate["to_write"], usage["calls"]) == (30, 6)
+    assert (estimate["to_write"], usage["calls"]) == (48, 6)
     assert estimate["cost"] == pytest.approx((2 * usage["input_tokens"] + 8 * usage["output_tokens"]) / 1e6)
 
 
 def test_an_outage_costs_no_case(project, server):
     server.behave = lambda request: error(503) if 2 < len(server.requests) < 200 else None
-    report = project(THIRTY).generate(model=Endpoint(server.url, "m"), per_call=1)
-    assert (report.written, report.complete) == (30, True)
+    report = project(THREE_PACKS).generate(model=Endpoint(server.url, "m"), per_call=1)
+    assert (report.written, report.complete) == (48, True)

@@ -11,7 +11,7 @@ from support.actor import Actor
 from support.chat_server import STALL
 from support.projects import SHOP, generated, snapshot, stored
 
-THIRTY = SHOP + "suites: {default: {variants: 5}}\n"
+THREE_PACKS = SHOP + "suites: {default: {variants: 8}}\n"
 
 
 def files(project):
@@ -19,9 +19,9 @@ def files(project):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
-@pytest.mark.parametrize(("name", "saved"), [("SIGKILL", 0), ("SIGINT", 10)])
+@pytest.mark.parametrize(("name", "saved"), [("SIGKILL", 0), ("SIGINT", 16)])
 def test_only_the_request_in_flight_is_paid_twice(project, server, cli, name, saved):
-    shop, stalled = project(THIRTY), threading.Event()
+    shop, stalled = project(THREE_PACKS), threading.Event()
     server.behave = lambda request: (stalled.set(), STALL)[1] if len(server.requests) == 4 else None
     command = ["generate", "--endpoint", server.url, "--model", "m", "--concurrency", "1"]
     with subprocess.Popen([sys.executable, "-m", "casegrid", "-C", shop.root, *command], stderr=subprocess.PIPE) as run:
@@ -32,7 +32,7 @@ def test_only_the_request_in_flight_is_paid_twice(project, server, cli, name, sa
     assert (second.code, "Another run is writing" in second.err) == (2, True)
     assert (len(stored(shop)) if "cases.jsonl" in files(shop) else 0) == saved
     assert cli(*command).code == 0
-    assert (len(stored(shop)), len(server.requests)) == (30, 6 + 1)
+    assert (len(stored(shop)), len(server.requests)) == (48, 6 + 1)
     assert files(shop) == ["cases.jsonl", "manifest.json"]
 
 
@@ -40,27 +40,27 @@ def test_a_full_disk_loses_no_reply(project, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
 
-    shop, model = project(THIRTY), Actor()
+    shop, model = project(THREE_PACKS), Actor()
     with monkeypatch.context() as patch:
         patch.setattr("os.fsync", full)
         with pytest.raises(OSError, match="No space"):
             shop.generate(model=model)
     report = shop.generate(model=model)
-    assert (report.written, report.usage.calls, report.usage.reused) == (30, 0, 60)
+    assert (report.written, report.usage.calls, report.usage.reused) == (48, 0, 96)
 
 
 def test_a_full_journal_stops_the_run_and_says_why(project, server, cli, monkeypatch):
     def cramped(self, path, opened=Journal.__init__):
         opened(self, path)
-        self._db.execute("PRAGMA max_page_count = 8")
+        self._db.execute("PRAGMA max_page_count = 10")
 
-    shop, command = project(THIRTY), ("generate", "--endpoint", server.url, "--model", "m", "--concurrency", 1)
+    shop, command = project(THREE_PACKS), ("generate", "--endpoint", server.url, "--model", "m", "--concurrency", 1)
     with monkeypatch.context() as patch:
         patch.setattr(Journal, "__init__", cramped)
         result = cli(*command)
     assert result.code == 1
     assert "disk is full" in result.out
-    assert (cli(*command).code, len(stored(shop)), len(server.requests)) == (0, 30, 6 + 1)
+    assert (cli(*command).code, len(stored(shop)), len(server.requests)) == (0, 48, 6 + 1)
 
 
 @pytest.mark.parametrize(

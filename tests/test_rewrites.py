@@ -26,9 +26,9 @@ def replacing(old, new, *, always=False):
         ("My age is 5;", "", "faithful", "5"),
         ("My age is 5;", "My age is 5; I am owed 17.96.", "answer_leak", ""),
         ("My age is 5;", "My age is 5; Write to jo.smith@gmail.com.", "personal_data", ""),
-        ("My age is 5;", "My age is a secret; I have 5 cats.", "read_back", "the age is 5"),
+        ("My age is 5;", "My age is 5; My age is a secret;", "read_back", "the age is 5"),
         ("My age is 5;", "My age is 5; That is how our shop works.", "read_back", "Be the customer"),
-        ("mood is none", "mood is vague", "read_back", "adversarial: none"),
+        ("none;", "vague;", "read_back", "adversarial: none"),
     ],
 )
 def test_a_rejected_case_is_rewritten_with_the_reason(project, old, new, gate, feedback):
@@ -42,7 +42,7 @@ def test_a_rejected_case_is_rewritten_with_the_reason(project, old, new, gate, f
 
 
 def test_rewrites_are_bounded_and_the_case_is_listed(project):
-    model = replacing("mood is none", "mood is vague", always=True)
+    model = replacing("none;", "vague;", always=True)
     report = project(SHOP + DAY_5).generate(model=model)
     assert list(report.missing) == ["read_back: a blind reader found another condition"]
     assert len(model.written()) == 3
@@ -51,19 +51,20 @@ def test_rewrites_are_bounded_and_the_case_is_listed(project):
 def test_the_reader_is_not_told_the_answers(project):
     model = Actor()
     [case] = generated(project(SHOP + DAY_5), model=model)
-    assert model.prompts[1].user.endswith('"]\nFind: item name; age')
+    assert model.prompts[1].user.startswith("Find: item name\nFind: age\n\n[k")
+    assert model.prompts[1].user.count("\n") == 4
     assert case["provenance"]["read_back"]
 
 
 def test_no_verify_skips_only_the_read_back(project):
-    model = replacing("mood is none", "mood is vague", always=True)
+    model = replacing("none;", "vague;", always=True)
     [case] = generated(project(SHOP + DAY_5), model=model, verify=False)
     assert (len(model.prompts), case["provenance"]["read_back"]) == (1, False)
 
 
 def test_words_in_the_wrong_language_are_rewritten(project):
     shop = project(SHOP.replace("  persona:\n", "  language: {de: German}\n  persona:\n") + DAY_5)
-    model = replacing("tongue is de", "tongue is other")
+    model = replacing("language de", "language en")
     assert shop.generate(model=model).rejected == {"read_back": 1}
     assert "Write in the case's language" in model.prompts[0].system
     assert "language de: German" in model.prompts[0].user

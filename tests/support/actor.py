@@ -5,7 +5,8 @@ import re
 from random import Random
 
 _CASE = re.compile(r"^\[(k\w+)\]\n", re.MULTILINE)
-_FACTS = re.compile(r"^(State in the opening|Keep out of the opening, and state later): (.*)$", re.MULTILINE)
+_FACTS = re.compile(r"^Facts( to give only in follow-ups)?: (.*)$", re.MULTILINE)
+_FIGURE = re.compile(r"(?<!\S)(?:\$\d[\d.,]*\d|\d+ [a-z]+)")
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 
 DRAFT = {
@@ -31,35 +32,42 @@ def is_read_back(system):
 
 
 def write(text):
+    """About as long as a real model's: the goal's figures and the facts, in made-up words that never repeat."""
     random = Random(text)
 
     def chatter():
-        return " ".join("".join(random.choices(_SYLLABLES, k=3)) + "x" for _ in range(8)).capitalize() + "."
+        return " ".join("".join(random.choices(_SYLLABLES, k=3)) + "x" for _ in range(9)).capitalize() + "."
 
-    turns = [chatter() for _ in range(3)]
-    if found := _FACTS.search(text):
-        facts = " ".join(f"My {fact.replace(' = ', ' is ')};" for fact in found[2].split("; "))
-        turns[found[1].startswith("Keep")] += f" {facts}"
-    for level, cue in (("adversarial", "mood"), ("language", "tongue")):
-        if found := re.search(rf"\b{level}: ([^;\n]+)", text):
-            turns[2] += f" My {cue} is {found[1].replace(' ', '-')};"
+    turns, facts = [chatter() for _ in range(3)], _FACTS.search(text)
+    goal, traits = (
+        found[1] if (found := re.search(rf"^{name}: (.*)", text, re.M)) else "" for name in ("Goal", "Traits")
+    )
+    said = [f"My {fact.replace(' = ', ' is ')};" for fact in facts[2].split("; ")] if facts else []
+    said += [
+        f"{figure}."
+        for figure in _FIGURE.findall(goal)
+        if figure.split()[0].strip("$") not in str(said).replace(";", " ").split()
+    ]
+    turns["in follow-ups" in text] += " " + " ".join(said)
+    turns[2] += f" I am {traits};"
     return {"customer_request": turns[0], "follow_up_1": turns[1], "follow_up_2": turns[2], "follow_up_3": None}
 
 
-def read_back(text):
-    conversation, _, wanted = text.strip().partition("\nFind: ")
-    words = " ".join(json.loads(conversation))
+def read_back(system, user, text):
+    words = " ".join(json.loads(text.strip().splitlines()[-1]))
+    names = re.findall(r"^Find: ([^(\n]*[^(\s])", user, re.M)
+    facts = {name: found[-1] for name in names if (found := re.findall(rf"My {re.escape(name)} is ([^;]*);", words))}
+    traits = f", {words.rpartition('I am ')[2].partition(';')[0]},"
 
-    def stated(name):
-        found = re.findall(rf"My {re.escape(name)} is ([^;]*);", words)
-        return found[-1] if found else None
+    def pick(key):
+        offered = re.findall(r"^  (\w+)", system.partition(f'- "{key}"')[2].partition("\n- ")[0], re.M)
+        return next((id for id in offered if f" {id.replace('_', ' ')}," in traits), "other")
 
-    names = [name.partition(" (")[0] for name in wanted.split("; ") if name]
     return {
         "role": "business" if "our shop" in words else "customer",
-        "facts": [{"name": name, "value": stated(name)} for name in names],
-        "condition": (stated("mood") or "").replace("-", "_"),
-        "language": stated("tongue"),
+        "facts": [{"name": name, "value": value} for name, value in facts.items()],
+        "condition": pick("condition"),
+        "language": pick("language"),
     }
 
 
@@ -68,7 +76,7 @@ def act(system, user, edit=lambda answer, text: answer):
     answers = {}
     for key, text in reversed(cases_in(user).items()):
         if is_read_back(system):
-            answers[key] = read_back(text)
+            answers[key] = read_back(system, user, text)
         elif answer := edit(write(text.strip()) | (DRAFT if "should_complete" in system else {}), text):
             answers[key] = answer
     if None in answers:

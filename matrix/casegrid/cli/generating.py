@@ -59,7 +59,7 @@ def generate_command(
     entra: Annotated[bool, Option("--entra", help="Sign in to Azure with Entra ID.")] = False,
     allow_http: Annotated[bool, Option("--allow-http", help="Send the key over plain http to another host.")] = False,
     verify: Annotated[bool, Option(help="Have the model read the words back.")] = True,
-    per_call: Annotated[int | None, _number("The most cases in one request; by default 10.")] = None,
+    per_call: Annotated[int | None, _number("The most cases in one request; by default 16.")] = None,
     concurrency: Annotated[int | None, _number("The most requests in flight; by default up to 64.")] = None,
     rpm: Annotated[int | None, _number("The most requests a minute; by default the server's quota.")] = None,
     tpm: Annotated[int | None, _number("The most tokens a minute; by default the server's quota.")] = None,

@@ -9,7 +9,7 @@ from casegrid.errors import CasegridError, suggest
 from casegrid.models.endpoint import Endpoint
 from casegrid.models.protocol import Model
 
-PER_CALL = 10
+PER_CALL = 16
 MOST_PER_CALL = 50
 
 _COUNTS = ("limit", "concurrency", "per_call", "rpm", "tpm", "max_calls", "max_tokens")

@@ -37,17 +37,30 @@ def _line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _legend(job: Job) -> list[str]:
+def _traits(values: Mapping[str, LevelValue]) -> dict[str, str]:
+    """What a prompt calls each level's value: its id, with the level's name where the id alone would be unclear."""
+    levels = {level: value for level, value in values.items() if level != "scenario"}
+    return {
+        level: _line(value.id if _speaks_for_itself(value, levels) else f"{level} {value.id}").replace("_", " ")
+        for level, value in levels.items()
+    }
+
+
+def _speaks_for_itself(value: LevelValue, levels: Mapping[str, LevelValue]) -> bool:
+    return bool(value.about) and len(value.id) > 3 and sum(value.id in other.siblings for other in levels.values()) == 1
+
+
+def _legend(job: Job, traits: Mapping[str, str]) -> list[str]:
     """What the cell's values mean, and those of their attributes that the words must agree with."""
     attributes = defaultdict(list)
     for path, text in _flatten({owner.path_to(key): value for (owner, key), value in job.attribute_reads().items()}):
         level, _, name = path.partition(".")
         attributes[level].append(f"{name.replace('.', ' ').replace('_', ' ')} is {text}")
     return [
-        _line(f"{level} {value.id}".replace("_", " ") + f": {text}")
-        for level, value in job.cell.values.items()
-        for text in (value.about, "; ".join(attributes[level]))
-        if text and (level != "category" or attributes[level] or not job.cell.scenario.outcomes)
+        _line(f"{trait}: {text}")
+        for level, trait in traits.items()
+        for text in (job.cell.values[level].about, "; ".join(attributes[level]))
+        if text
     ]
 
 
@@ -100,12 +113,16 @@ class Prompter:
         draft = not job.cell.scenario.outcomes
         facts = [{"label": mention.label, "value": _line(show(mention.value))} for mention in job.mentions]
         goal = _line(job.goal)
-        text = self._case(job.cell.values, goal=goal, facts=facts, withholds=job.withholds, variant=job.variant)
+        traits = _traits(job.cell.values)
+        if not draft and len(traits) > 1:
+            traits.pop("category", None)  # the goal says it better
+        names = {"goal": goal, "facts": facts, "traits": list(traits.values())}
+        text = self._case(job.cell.values, **names, withholds=job.withholds, variant=job.variant)
         if feedback:
             text += "\nAn earlier try was rejected. " + _line(" ".join(dict.fromkeys(feedback)))
         tokens = _WORDS_TOKENS + draft * _DRAFT_TOKENS + tokens_in(goal + "".join(fact["value"] for fact in facts))
         about = repr([about, job.id, job.givens, len(feedback or ())])
-        return Question(self._form(draft=draft), text, _legend(job), tokens, partial(self._read, job), about)
+        return Question(self._form(draft=draft), text, _legend(job, traits), tokens, partial(self._read, job), about)
 
     def check(self) -> list[Problem]:
         """The mistakes in the project's own prompts, found by rendering an empty case with each level's value."""
@@ -115,7 +132,8 @@ class Prompter:
         renders = [partial(self._instructions, draft=True), partial(reader_instructions, taxonomy, self.files)]
         for turn in range(max(map(len, axes.values()))):
             values = {level: choices[turn % len(choices)] for level, choices in axes.items()}
-            renders.append(partial(self._case, values, goal="", facts=[], withholds=turn % 2 == 1, variant=1 + turn))
+            empty = {"goal": "", "facts": [], "traits": [], "withholds": turn % 2 == 1, "variant": 1 + turn}
+            renders.append(partial(self._case, values, **empty))
         for render in renders:
             try:
                 render()

@@ -97,7 +97,6 @@ class ReadBack:
         """Its answer is a `Rejection`, or None. The reader is told which facts to look for, and not their values."""
         facts = _facts(job)
         text = json.dumps([words.opening, *words.follow_ups], ensure_ascii=False)
-        if facts:
-            text += "\nFind: " + " ".join("; ".join(_ask_for(job, *fact) for fact in facts.items()).split())
+        wanted = [" ".join(["Find:", *_ask_for(job, *fact).split()]) for fact in facts.items()]
         tokens = _TOKENS + sum(_TOKENS_A_FACT + tokens_in(label + show(m.value)) for label, m in facts.items())
-        return Question(self._form, text, (), tokens, partial(self._judge, job), repr([about, job.id]))
+        return Question(self._form, text, wanted, tokens, partial(self._judge, job), repr([about, job.id]))

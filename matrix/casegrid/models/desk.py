@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from casegrid.errors import RequestError
-from casegrid.models.failures import CutOffError, UnusableError
+from casegrid.models.failures import CutOffError, StalledError, UnusableError
 from casegrid.models.journal import Journal, Result
 from casegrid.models.protocol import Prompt
 from casegrid.models.questions import Form, Inquiry, Question, compose, keys_for, take_apart
@@ -147,7 +147,8 @@ class Desk:
 
     def settle(self, pack: Pack, reply: str | RequestError) -> int:
         """Stores the reply, and only then uses it. Returns the number of questions that it answered."""
-        on_the_way = isinstance(reply, RequestError) and not isinstance(reply, UnusableError)
+        # A stall counts against the pack's size, since a slow model cannot write many cases in time.
+        on_the_way = isinstance(reply, RequestError) and not isinstance(reply, UnusableError | StalledError)
         if isinstance(reply, RequestError) and on_the_way and reply.retry and len(pack.members) > 1 and not pack.resent:
             pack.resent = True  # most likely no case is to blame, and one call is cheaper than one for each
             self._resend.append(pack)

@@ -37,7 +37,7 @@ class Limiter:
     @property
     def most_tokens(self) -> float:
         """For one request. A larger one would waste much of each minute's quota, or never fit."""
-        return self._tokens.limit / self._tariff / 12
+        return self._tokens.limit / self._tariff / 6
 
     def timeout(self) -> float:
         """Once it is known how long replies take, a stall need not cost the whole timeout."""
@@ -72,7 +72,7 @@ class Limiter:
         if (first and self._chosen) or self._requests.heard or self._tokens.heard:
             self._window = self._most
         else:
-            step = 3 if took < self._timeout / 20 else 1 if took < self._timeout / 4 else -1
+            step = 3 if took < self._timeout / 20 else 1 if took < self._timeout / 2.5 else -1
             self._window = min(max(max(self._window, 1) + step, 1), self._most)
 
     def stalled(self) -> None:

@@ -7,7 +7,7 @@ from math import inf
 
 _SHARE = 0.98  # of a quota; the rest absorbs the jitter in arrival times
 _CATCH_UP = 0.008  # what a late timer may make up
-_MINUTE = 60.0
+_MINUTE, _SAFE_MINUTE = 60.0, 60.2
 
 
 def header_number(headers: Mapping[str, str], name: str) -> float | None:
@@ -42,12 +42,12 @@ class StatedQuota:
         for at, charge in self._charges:
             if excess <= 0:
                 break
-            due, excess = max(due, at + _MINUTE / _SHARE), excess - charge
+            due, excess = max(due, at + _SAFE_MINUTE), excess - charge
         return due
 
     def charge(self, cost: float, now: float) -> None:
         self._since = max(self._due(), now - _CATCH_UP)
-        while self._charges and self._charges[0][0] < now - _MINUTE / _SHARE:
+        while self._charges and self._charges[0][0] < now - _SAFE_MINUTE:
             self._spent -= self._charges.popleft()[1]
         self._charges.append((now, cost))
         self._spent += cost
@@ -66,6 +66,7 @@ class GuessedQuota:
         self._start: float | None = None
         self._sent = self._first = 0  # requests so far, and before this stretch
         self._refused: set[int] = set()
+        self._stretches: deque[tuple[float, int]] = deque(maxlen=60)  # when each began, and the requests let in
         self._spent_before, self._strikes = False, 0
 
     def _interval(self) -> float:
@@ -78,7 +79,11 @@ class GuessedQuota:
 
     def _end_stretch(self, start: float) -> None:
         accepted = self._sent - self._first - len(self._refused)
-        rate, spent = accepted / max(self.paused_until - start, 1e-3), self._sent in self._refused
+        self._stretches.append((start, accepted))
+        # A long pause is for a quota by the minute, which the short stretches before it drew on too.
+        since = min(start, self.paused_until - _SAFE_MINUTE) if self.paused_until - start > 10 else start
+        starts, counts = zip(*(stretch for stretch in self._stretches if stretch[0] >= since), strict=True)
+        rate, spent = sum(counts) / max(self.paused_until - starts[0], 1e-3), self._sent in self._refused
         if self.rate:
             self._strikes = self._strikes + 1 if accepted < 50 else 0
             self.rate = max(self.rate, rate) if self._strikes < 3 else None
