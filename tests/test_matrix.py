@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support.projects import SHOP, generated, snapshot, write_project
+from support.projects import SHOP, generated, one_scenario, snapshot, write_project
 
 WIDE = {"levels": {f"level{n}": ["a", "b", "c"] for n in range(30)}}
 
@@ -72,6 +72,28 @@ def test_ten_million_cells_are_counted_and_streamed_without_being_built(project)
     assert len(list(islice(large.cells(), 3))) == 3
 
 
+def crossing(lists, count):
+    taxonomy = one_scenario(
+        {"items": {"from": "catalog", "count": count}},
+        {"one": "items | length < 2", "more": None},
+        levels={"persona": {"guest": {"n": 1}, "gold": {"n": 2}}},
+    )
+    return taxonomy | {"suites": {"default": {"cross": {"items": lists}}}}
+
+
+def test_a_crossed_list_goes_only_to_the_cells_whose_count_it_has(project):
+    made = project(crossing([["A1"], ["A1", "B2"]], "persona.n"))
+    assert [case["id"] for case in generated(made)] == ["s/guest/items=A1/1", "s/gold/items=A1+B2/1"]
+    missing = {ids[0]: reason for reason, ids in made.generate().missing.items()}
+    assert "has 2 rows, but its count is 1" in missing["s/guest/items=A1+B2/1"]
+    assert "has 1 row, but its count is 2" in missing["s/gold/items=A1/1"]
+
+
+def test_a_crossed_list_cannot_repeat_a_row(project):
+    [problem] = project(crossing([["A1", "A1"]], "persona.n")).check()
+    assert "names one twice" in problem.message
+
+
 @st.composite
 def matrices(draw):
     """A taxonomy, and its cells worked out by brute force."""
@@ -84,7 +106,13 @@ def matrices(draw):
     rules = draw(st.lists(st.lists(picks, min_size=2, max_size=3), max_size=3))
     only = {axis: [value] for axis, value in draw(st.lists(picks, max_size=1))}
     cross = draw(st.sampled_from([[], [2], [1, 3]]))
-    scenario = {"given": {"n": [1, 2, 3]}, "says": ["Hi {{ n }}"], "outcomes": {"done": {"should_complete": True}}}
+    givens = {"n": [1, 2, 3], "ref": {"fake": "reference"}}
+    scenario = {
+        "given": givens,
+        "says": ["Hi {{ n }} {{ ref }}"],
+        "mention": ["ref"],
+        "outcomes": {"done": {"should_complete": True}},
+    }
     taxonomy = {
         "levels": {"category": sorted(set(homes)), **levels},
         "exclude": [" and ".join(f"{axis} == '{value}'" for axis, value in rule) for rule in rules],

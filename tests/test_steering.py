@@ -2,7 +2,8 @@ from collections import Counter
 
 import pytest
 
-from support.projects import generated, one_scenario
+from support.planning import planned
+from support.projects import one_scenario
 
 AGE = {"age": {"min": 1, "max": 365}}
 PRICES = {"taxonomy/catalog.csv": "sku,price,final\n" + "".join(f"S{n},{n}.50,{n == 49}\n" for n in range(10, 90))}
@@ -14,7 +15,7 @@ def drawn(cases, *names):
 
 @pytest.fixture(params=[0, 1, 2])
 def cases(request, project):
-    return lambda taxonomy, files=None: generated(project(taxonomy, files), seed=request.param)
+    return lambda taxonomy, files=None: planned(project(taxonomy, files), seed=request.param)
 
 
 @pytest.mark.parametrize(
@@ -142,6 +143,27 @@ def test_givens_that_depend_on_givens(cases):
         old, new, paid = case["given"].values()
         assert new["price"] > old["price"] + 75
         assert paid <= old["price"]
+
+
+@pytest.mark.parametrize(
+    ("opened", "when", "decided"),
+    [
+        ({"min": 0, "max": "bought"}, "bought - opened <= 14", lambda bought, opened: bought - opened <= 14),
+        ({"min": "bought", "max": 4000}, "opened - bought <= 2", lambda bought, opened: opened - bought <= 2),
+        ({"min": 0, "max": 4000}, "(bought - opened) | abs <= 1", lambda bought, opened: abs(bought - opened) <= 1),
+        ({"min": 0, "max": "bought"}, "opened * 3 // bought == 1", lambda bought, opened: opened * 3 // bought == 1),
+    ],
+)
+def test_a_threshold_that_two_givens_must_move_to_reach(cases, opened, when, decided):
+    given = {"bought": {"min": 1, "max": 4000}, "opened": opened}
+    found = cases(one_scenario(given, {"in": f"bought <= 3650 and {when}", "out": None}, variants=6))
+    assert {bought for bought, opened, _ in drawn(found, "bought", "opened") if decided(bought, opened)} >= {3650, 3651}
+
+
+def test_a_threshold_that_only_the_top_of_another_range_allows(cases):
+    given = {"total": {"min": 1, "max": 100_000}, "used": {"min": 0, "max": "total"}}
+    found = cases(one_scenario(given, {"in": "used >= 99_990", "out": None}, variants=2))
+    assert drawn(found, "used") == {(99_990, "in"), (99_989, "out")}
 
 
 def test_too_few_cells_are_reported(project):

@@ -7,6 +7,7 @@ from itertools import product
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support.planning import planned
 from support.projects import generated, one_scenario, write_project
 
 OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -29,7 +30,7 @@ def outcome_of(rules, values):
     return len(rules)
 
 
-def cases_for(folder, rules, seed, rate=0):
+def cases_for(folder, rules, seed, rate=0, make=generated):
     outcomes = {
         f"o{number}": {
             "when": f" {joiner} ".join(f"{name} {sign} {limit!r}" for name, sign, limit in parts),
@@ -42,7 +43,7 @@ def cases_for(folder, rules, seed, rate=0):
     given |= {"wear": WEAR, "item": {"from": "catalog"}}
     taxonomy = one_scenario(given, outcomes, levels={"persona": PERSONAS}, variants=22, facts={"rate": rate})
     project = write_project(folder, taxonomy)
-    return project, [(case["given"] | case["cell"], case["ground_truth"]) for case in generated(project, seed=seed)]
+    return project, [(case["given"] | case["cell"], case["ground_truth"]) for case in make(project, seed=seed)]
 
 
 @given(rules, st.integers(0, 999), st.integers(0, 999))
@@ -60,7 +61,7 @@ def test_stored_truth_equals_truth_computed_afresh(tmp_path_factory, rules, seed
 
 @given(rules, st.integers(0, 999))
 def test_every_outcome_and_both_sides_of_every_threshold_get_a_case(tmp_path_factory, rules, seed):
-    _, cases = cases_for(tmp_path_factory.mktemp("law"), rules, seed)
+    _, cases = cases_for(tmp_path_factory.mktemp("law"), rules, seed, make=planned)
     names = (*RANGES, "wear", "persona")
     every = [dict(zip(names, row, strict=True)) for row in product(*RANGES.values(), WEAR, PERSONAS)]
     assert {truth["outcome"] for _, truth in cases} == {f"o{outcome_of(rules, values)}" for values in every}

@@ -1,14 +1,16 @@
 """The values that each kind of given can take."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from itertools import islice, permutations
+from itertools import permutations
 from math import perm
 from random import Random
 from typing import Any
 
 from casegrid.errors import Problem, shorten, suggest
+from casegrid.matrix.columns import columns_read, rows_alike
 from casegrid.taxonomy import limits
 from casegrid.taxonomy.expressions import arithmetic
 from casegrid.taxonomy.expressions.expression import RuleError, Scope
@@ -31,7 +33,7 @@ class Domain:
     """A given's values. They may depend on a scope that holds the cell and the givens above it."""
 
     def __init__(self, scenario: Scenario, given: Given) -> None:
-        self.given, self.name = given, given.name
+        self.scenario, self.given, self.name = scenario, given, given.name
         self.names = scenario.names_behind(given.expressions()) - {given.name}
         self.needs = self.names & scenario.givens.keys()
 
@@ -50,6 +52,10 @@ class Domain:
 
     def draw(self, scope: Scope, random: Random) -> Any:
         return random.choice(self.pool(scope))
+
+    def refit(self, scope: Scope, value: Any, random: Random) -> Any:
+        """`value` if it is admitted, or else another in its place."""
+        return value if self.admits(scope, value) else self.draw(scope, random)
 
     def restore(self, stored: Any) -> Any:
         """The value that a suite's `cross` or a stored case stands for."""
@@ -129,6 +135,10 @@ class Numbers(Domain):
     def admits(self, scope: Scope, value: Any) -> bool:
         return not self.needs or value in self.pool(scope)
 
+    def refit(self, scope: Scope, value: Any, random: Random) -> Any:
+        pool = self.pool(scope)
+        return pool[bisect_left(pool, value, hi=len(pool) - 1)]
+
     def restore(self, stored: Any) -> Any:
         if isinstance(stored, float):
             stored = Decimal(repr(stored))
@@ -152,6 +162,7 @@ class OneRow(Domain):
         where = scenario.names_behind([given.where] if given.where else []) - {given.name}
         self._varies = bool(where & scenario.givens.keys())
         self._levels = sorted(where - scenario.lets.keys() - scenario.shared.data.keys())
+        self._columns = columns_read(scenario, given.name, [given.where]) if given.where else None
         self._pools: dict[tuple[Any, ...], list[Row]] = {}
 
     def meets(self, scope: Scope, row: Row) -> bool:
@@ -167,8 +178,22 @@ class OneRow(Domain):
             return self._rows
         key = tuple(scope[level] for level in self._levels)
         if key not in self._pools:
-            self._pools[key] = [row for row in self._rows if self.meets(scope, row)]
+            self._pools[key] = self.meeting(scope)
         return self._pools[key]
+
+    def meeting(self, scope: Scope) -> list[Row]:
+        """The rows that pass `where`, in the table's order."""
+        if not self.given.where:
+            return self._rows
+        met = {row for rows in rows_alike(self.table, self._columns) if self.meets(scope, rows[0]) for row in rows}
+        return list(filter(met.__contains__, self._rows))
+
+    def admit_crossed(self, scope: Scope, value: Any) -> None:
+        """Raises `NoValueError` if a suite cannot fix this given at `value` here."""
+        if (where := self.given.where) and not self.meets(scope, value):
+            raise NoValueError(
+                Problem(where.place, f"the crossed row {value} does not meet '{shorten(where.source)}'.")
+            )
 
     def admits(self, scope: Scope, value: Any) -> bool:
         return not self._varies or self.meets(scope, value)
@@ -176,9 +201,13 @@ class OneRow(Domain):
     def _sample(self, scope: Scope, random: Random, count: int) -> list[Row]:
         rows = self.pool(scope)
         if self._varies:  # a few tries usually do, and spare a pass over the table
-            tries = iter(random.sample(rows, min(len(rows), 30 * count)))
-            found = list(islice((row for row in tries if self.meets(scope, row)), count))
-            rows = found if len(found) == count else [row for row in rows if self.meets(scope, row)]
+            found: dict[Row, None] = {}
+            for _ in range(min(len(rows), 30 * count)):
+                if self.meets(scope, row := random.choice(rows)):
+                    found[row] = None
+                    if len(found) == count:
+                        return list(found)
+            rows = self.meeting(scope)
         if len(rows) < count:
             where = self.given.where
             which = f" meet '{shorten(where.source)}'" if where else " exist"
@@ -212,6 +241,15 @@ class ManyRows(OneRow):
     def admits(self, scope: Scope, value: Any) -> bool:
         return len(value) == self.count(scope) and all(OneRow.admits(self, scope, row) for row in value)
 
+    def admit_crossed(self, scope: Scope, value: Any) -> None:
+        assert self.given.count
+        if len(value) != (count := self.count(scope)):
+            rows = "1 row" if len(value) == 1 else f"{len(value)} rows"
+            message = f"the crossed list for {self.name} has {rows}, but its count is {count}."
+            raise NoValueError(Problem(self.given.count.place, message))
+        for row in value:
+            super().admit_crossed(scope, row)
+
     def size(self, scope: Scope) -> float:
         return perm(len(self.pool(scope)), min(self.count(scope), 12))
 
@@ -221,12 +259,15 @@ class ManyRows(OneRow):
         return map(list, permutations(rows, count))
 
     def draw(self, scope: Scope, random: Random) -> Any:
-        return self._sample(scope, random, self.count(scope))
+        return self._sample(scope, random, count) if (count := self.count(scope)) else []
 
     def restore(self, stored: Any) -> Any:
         if not isinstance(stored, list):
             raise UnknownValueError(f"{self.name} is a list of rows, so each value to cross is a list of keys.")
-        return [OneRow.restore(self, row) for row in stored]
+        rows = [OneRow.restore(self, row) for row in stored]
+        if len(set(rows)) < len(rows):
+            raise UnknownValueError(f"{self.name} is a list of different rows, but this names one twice.")
+        return rows
 
 
 def domains_of(scenario: Scenario) -> dict[str, Domain]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
-from casegrid.errors import Problem, shorten
+from jinja2 import nodes
+
 from casegrid.matrix.conditions import Analysis, Condition
 from casegrid.matrix.givens import Domain, NoValueError, OneRow
 from casegrid.taxonomy.expressions.expression import Expression, Scope
@@ -22,29 +23,29 @@ class Group:
     scenario: Scenario
     domains: list[Domain]
     crossed: list[OneRow]
-    """Rows that the cell fixes, whose `where` a point must still let them meet."""
+    """Rows that the cell fixes, whose `where` and `count` a point must still let them meet."""
     conditions: list[Condition]
+    let_names: Mapping[str, frozenset[str]]
+    """The levels and givens that each `let` depends on."""
     settings: list[Expression] = field(default_factory=list)
 
     def draw(self, base: Mapping[str, Any], random: Random, keep: Point | None = None) -> Point:
-        """A random point, which takes its values from `keep` wherever they are still admitted."""
+        """A random point, or the one that is most like `keep`."""
         scope, point = self.scenario.scope(base), {}
         for domain in self.domains:
             name = domain.name
-            kept = keep is not None and (not domain.needs or domain.admits(scope, keep[name]))
-            point[name] = scope[name] = keep[name] if keep and kept else domain.draw(scope, random)
+            if keep is None:
+                value = domain.draw(scope, random)
+            else:
+                value = domain.refit(scope, keep[name], random) if domain.needs else keep[name]
+            point[name] = scope[name] = value
         self._admit_crossed(base, scope)
         return point
 
     def _admit_crossed(self, base: Mapping[str, Any], scope: Scope) -> None:
         for domain in self.crossed:
-            value, where = base[domain.name], domain.given.where
-            for row in value if isinstance(value, list) else [value]:
-                if where and not domain.meets(scope, row):
-                    raise NoValueError(
-                        Problem(where.place, f"the crossed row {row} does not meet '{shorten(where.source)}'.")
-                    )
-            scope[domain.name] = value
+            domain.admit_crossed(scope, base[domain.name])
+            scope[domain.name] = base[domain.name]
 
     def every(self, base: Mapping[str, Any], start: Point | None = None) -> Iterator[Point | None]:
         """Each point in turn, and None for each dead end."""
@@ -69,22 +70,27 @@ class Group:
 
 def groups_of(analysis: Analysis, domains: Sequence[Domain]) -> list[Group]:
     drawn = analysis.drawn
-    crossed = [d for d in domains if d.name not in drawn and isinstance(d, OneRow) and d.given.where]
+    crossed = [d for d in domains if d.name not in drawn and isinstance(d, OneRow) and (d.given.where or d.given.count)]
     ties = [{d.name} | (d.needs & drawn) for d in domains if d.name in drawn or d in crossed]
     merged: list[set[str]] = []
     for tie in (*ties, *(set(condition.givens) for condition in analysis.conditions if condition.givens)):
         merged = [names for names in merged if not names & tie] + [tie.union(*(n for n in merged if n & tie))]
-    groups = []
+    groups, let_names = [], {name: analysis.names(let.tree) for name, let in analysis.scenario.lets.items()}
     for names in merged:
         group = Group(
             analysis.scenario,
             [domain for domain in domains if domain.name in names & drawn],
             [domain for domain in crossed if domain.name in names],
             [condition for condition in analysis.conditions if condition.givens & names],
+            let_names,
         )
         group.settings += [setting for condition in group.conditions for setting in condition.settings]
         for domain in (*group.domains, *group.crossed):
             for part in domain.given.expressions():
                 group.settings += analysis.settings(part, part.tree, set())
+        # The cell's own rows must be judged even if `where` and `count` do not name them.
+        group.settings += [
+            part.part(nodes.Name(d.name, "load")) for d in group.crossed for part in d.given.expressions()
+        ]
         groups.append(group)
     return groups

@@ -1,23 +1,14 @@
 """A group's points, sorted into regions in each of which every condition has one answer."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from casegrid.matrix.conditions import Condition
 from casegrid.matrix.givens import Numbers
 from casegrid.matrix.groups import Group, Point
-from casegrid.taxonomy import limits
+from casegrid.matrix.readings import Reader, Reading
 from casegrid.taxonomy.expressions.arithmetic import subtract
-from casegrid.taxonomy.expressions.comparison import COMPARISONS, truthy
-from casegrid.taxonomy.expressions.expression import FAILURES, RuleError, Scope
-from casegrid.taxonomy.expressions.meter import METER
-from casegrid.taxonomy.expressions.values import NUMBERS
-
-DISTINCT_LIMITS = 8  # a limit with more values than this counts as one threshold
-
-_UNASKED = (RuleError, *FAILURES)  # a guard may keep the rules from ever asking the condition at that point
 
 
 @dataclass(slots=True)
@@ -35,6 +26,7 @@ class Nearest:
 
 @dataclass(eq=False, slots=True)
 class Region:
+    answers: tuple[Any, ...]
     points: list[Point] = field(default_factory=list)
     nearest: dict[Condition, Nearest] = field(default_factory=dict)
 
@@ -47,83 +39,49 @@ class Partition:
     """The regions found so far, in the cells that are like `base`. `examples` show how much each limit varies."""
 
     def __init__(self, group: Group, base: Mapping[str, Any], examples: Sequence[Point]) -> None:
-        self.group, self._base = group, group.scenario.scope(base)
-        for condition in group.conditions:  # works out, once, the `let` names that no draw changes
-            for setting in condition.settings:
-                with suppress(RuleError):
-                    setting(self._base)
+        self.group, self.reader = group, Reader(group, base, examples)
+        self.conditions = self.reader.conditions
         self.regions: dict[tuple[Any, ...], Region] = {}
         self.improved: dict[tuple[Region, Condition], None] = {}
         """Where a nearer point was found, oldest first."""
         self._seen: dict[tuple[Any, ...], Region] = {}
-        self._pooled = {condition for condition in group.conditions if self._many_limits(condition, examples)}
 
-    def scope(self, point: Point) -> Scope:
-        scope = self.group.scenario.scope(self._base)
-        scope.update(point)
-        return scope
-
-    def _many_limits(self, condition: Condition, examples: Sequence[Point]) -> bool:
-        found = set()
-        if condition.comparison and condition.comparison.limit_is_drawn:
-            for point in examples:
-                with suppress(*_UNASKED):
-                    found.add(condition.comparison.limit.closure(self.scope(point)))
-        return len(found) > DISTINCT_LIMITS
-
-    def _read(self, point: Point) -> tuple[tuple[Any, ...], list[tuple[Condition, Any, bool, Any]]]:
-        """Every condition's answer at `point`, and the limit, answer and margin of the numeric ones."""
-        scope = self.scope(point)
-        answers: list[Any] = []
-        margins = []
-        for condition in self.group.conditions:
-            comparison, METER.steps = condition.comparison, 0
-            try:
-                if comparison is None:
-                    answers.append(truthy(condition.test.closure(scope)))
-                    continue
-                limit, measure = comparison.limit.closure(scope), comparison.measure.closure(scope)
-                holds = COMPARISONS[comparison.operator](measure, limit)
-                if type(measure) not in NUMBERS or type(limit) not in NUMBERS:
-                    answers.append(holds)
-                    continue
-                margin, limit = subtract(measure, limit), None if condition in self._pooled else limit
-            except _UNASKED:
-                if METER.steps > limits.STEPS:  # asked again, a runaway would cost as much each time
-                    condition.test(scope)
-                answers.append(None)
-                continue
-            # An equality fails on two sides, and bisecting between them is what finds it.
-            answers.append((holds, limit, comparison.operator in ("eq", "ne") and margin > 0))
-            margins.append((condition, limit, holds, margin))
-        return tuple(answers), margins
+    def _read(self, point: Point) -> tuple[tuple[Any, ...], list[Reading]]:
+        readings = self.reader.read(point, self.conditions)
+        return tuple([answer for answer, _ in readings]), readings
 
     def region_of(self, point: Point) -> Region | None:
         return self.regions.get(self._read(point)[0])
 
     def locate(self, point: Point) -> tuple[Region | None, list[Condition]]:
         """The region of `point`, and the conditions to whose limits it is as near as the best points found."""
-        answers, margins = self._read(point)
+        answers, readings = self._read(point)
         region, seen = self.regions.get(answers), identity(point) in self._seen
         if region is None:
             return None, []
-        near = [condition for condition, _, _, margin in margins if abs(margin) <= region.nearest[condition].distance]
+        near = [
+            condition
+            for condition, (_, margin) in zip(self.conditions, readings, strict=True)
+            if margin is not None and abs(margin) <= region.nearest[condition].distance
+        ]
         return region, [condition for condition in near if not seen or point in region.nearest[condition].points]
 
     def add(self, point: Point) -> Region:
         key = identity(point)
         if region := self._seen.get(key):
             return region
-        answers, margins = self._read(point)
+        answers, readings = self._read(point)
         region = self.regions.get(answers)
         if region is None:
-            region = self.regions[answers] = Region()
+            region = self.regions[answers] = Region(answers)
         self._seen[key] = region
         region.points.append(point)
-        for condition, limit, holds, margin in margins:
+        for condition, (answer, margin) in zip(self.conditions, readings, strict=True):
+            if margin is None:
+                continue
             nearest, distance = region.nearest.get(condition), abs(margin)
             if nearest is None or distance < nearest.distance:
-                region.nearest[condition] = Nearest(limit, holds, margin, distance, [point])
+                region.nearest[condition] = Nearest(answer[1], answer[0], margin, distance, [point])
                 self.improved[region, condition] = None
             elif distance == nearest.distance:
                 nearest.points.append(point)

@@ -162,6 +162,8 @@ class Situation:
     ) -> Iterator[Target]:
         comparison, closest = condition.comparison, found[0][1]
         assert comparison
+        if opposite is None and (comparison.ladder or comparison.clamps):
+            return  # the foot of the first tier, or a clamp that no draw sets off
         scenario, nudge = self.rules.scenario, self.rules.nudge(condition)
         over_a_range = len(condition.givens) == 1 and all(scenario.givens[name].low for name in condition.givens)
         settings = settings_key(condition.settings, scenario.scope(self.base)) if over_a_range else ()
@@ -171,6 +173,9 @@ class Situation:
             closest.margin,
             _ANY_MARGIN[comparison.operator][not closest.holds] if opposite is None else opposite,
         )
+        if comparison.clamps:  # one side is flat up to the limit itself, so only a step to each side shows a change
+            step = max(map(abs, margins))
+            margins = -step, step
 
         def run(trial: _Trial) -> tuple[Outcome | RuleError | None, Effect]:
             limit = comparison.limit(trial.scope(scenario.lets))

@@ -27,11 +27,11 @@ class Survey:
         self._group, random = group, Random(seed)
         examples = self._examples(base, random, _EXAMPLES if group.conditions else 1)
         self.partition = Partition(group, base, examples)
-        self._listed = bool(group.conditions) and self._list(base, examples)
+        self._listed = bool(self.partition.conditions) and self._list(base, examples)
         if not self._listed:
             for point in examples:
                 self.partition.add(point)
-            if group.conditions:
+            if self.partition.conditions:
                 Search(self.partition, base, random).run()
         self.partition.prefer_last_steps()
         self.regions = list(self.partition.regions.values())
@@ -53,7 +53,7 @@ class Survey:
 
     def _list(self, base: Mapping[str, Any], examples: list[Point]) -> bool:
         """Adds every point, if there are few enough."""
-        domains, scope = self._group.domains, self.partition.scope(examples[0])
+        domains, scope = self._group.domains, self.partition.reader.scope(examples[0])
         sizes = {domain: min(domain.size(scope), 1e9) for domain in domains}
         varied = [domain for domain in domains if sizes[domain] > 1]
         easy = any(isinstance(d, ManyRows) for d in varied) or [type(d) for d in varied] == [Numbers]
@@ -70,6 +70,6 @@ class Survey:
         for _ in range(0 if self._listed else 5):
             with suppress(NoValueError):
                 point = self._group.draw(base, random)
-                if not (region and self._group.conditions) or self.partition.region_of(point) is region:
+                if not (region and self.partition.conditions) or self.partition.region_of(point) is region:
                     return point
         return random.choice(region.points if region else self._points)

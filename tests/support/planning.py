@@ -1,0 +1,20 @@
+"""A suite's cases as they are planned, before any words are written for them."""
+
+from casegrid.matrix.cells import matrix_of
+from casegrid.matrix.planning import Plan
+from casegrid.matrix.situations import RuleBook
+from casegrid.matrix.truth import annotate
+from casegrid.taxonomy.expressions.values import plain
+from casegrid.taxonomy.loading import load_taxonomy
+
+
+def planned(project, seed=0):
+    """The `cell`, `given` and `ground_truth` of each case of the default suite."""
+    taxonomy, problems = load_taxonomy(project.root)
+    assert [problem for problem in problems if problem.severity == "error"] == []
+    plan = Plan(matrix_of(taxonomy, "default"), RuleBook(), seed)
+    drawn = [(slot.cell, plan.givens(slot)) for slot in plan.slots.values()]
+    return [
+        {"cell": cell.levels(), "given": plain(givens), "ground_truth": annotate(taxonomy, cell, givens).ground_truth}
+        for cell, givens in drawn
+    ]
