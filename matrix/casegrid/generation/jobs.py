@@ -3,11 +3,14 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
+
+from jinja2 import nodes
 
 from casegrid.matrix.cells import Cell
 from casegrid.matrix.truth import Annotation, Json, annotate
-from casegrid.taxonomy.expressions.expression import Expression, RuleError
+from casegrid.taxonomy.expressions.expression import Expression, RuleError, Scope
 from casegrid.taxonomy.expressions.meter import Reads, Recording
 from casegrid.taxonomy.expressions.values import Record, Row
 from casegrid.taxonomy.model import Taxonomy
@@ -20,10 +23,12 @@ class Mention(NamedTuple):
 
     expression: Expression
     value: Any
+    branch: Expression | None = None
+    """The part of `a if test else b` that gave the value."""
 
     @property
     def label(self) -> str:
-        path = next(iter(self.expression.references.paths), ("detail",))
+        path = next(iter((self.branch or self.expression).references.paths), ("detail",))
         return _UNIT.sub(r" in \1", " ".join(map(str, path)).replace("_", " "))
 
 
@@ -74,6 +79,18 @@ def _spoken(value: Any) -> Any:
     return [_spoken(item) for item in value if item is not None] if isinstance(value, list | tuple) else value
 
 
+@lru_cache(maxsize=1000)
+def _parts(expression: Expression, choice: nodes.CondExpr) -> list[Expression]:
+    return [expression.part(part or nodes.Const(None)) for part in (choice.test, choice.expr1, choice.expr2)]
+
+
+def _branch(expression: Expression, scope: Scope) -> Expression:
+    while isinstance(expression.tree, nodes.CondExpr):
+        test, first, second = _parts(expression, expression.tree)
+        expression = first if test.holds(scope) else second
+    return expression
+
+
 def prepare(taxonomy: Taxonomy, id: str, cell: Cell, variant: int, givens: Mapping[str, Any]) -> Job:
     """Raises `RuleError` for a mistake in the rules, and `RetiredAgentError`."""
     annotation = annotate(taxonomy, cell, givens)
@@ -82,7 +99,7 @@ def prepare(taxonomy: Taxonomy, id: str, cell: Cell, variant: int, givens: Mappi
     try:
         with Recording() as reads:
             goal = scenario.goal.text(scope)
-            mentions = [Mention(expression, expression(scope, _spoken)) for expression in scenario.mention]
+            mentions = [Mention(each, each(scope, _spoken), _branch(each, scope)) for each in scenario.mention]
     except RuleError as error:
         raise error.during(names) from None
     stated = [mention for mention in mentions if mention.value not in (None, "", [])]

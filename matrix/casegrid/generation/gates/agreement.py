@@ -6,12 +6,13 @@ from typing import Any
 from casegrid.generation.gates.figures import number
 from casegrid.generation.gates.folding import split
 from casegrid.generation.gates.languages import Language
+from casegrid.generation.gates.patterns import lazy
 from casegrid.generation.gates.speech import Speech
 from casegrid.generation.gates.stating import denies, is_code, is_date, paraphrases, states
 
 _YES = frozenset(split("yes true y 1 ja sí si oui sim да 是 は"))
 _NO = frozenset(split("no false n 0 not none never nein non não nee нет 否 不 い"))
-_UNSAID = re.compile(r"\W*(?:|n/a|null|unknown|unclear|not (?:stated|given|mentioned|specified|said|provided))\W*")
+_UNSAID = lazy(r"\W*(?:|n/a|null|unknown|unclear|not (?:stated|given|mentioned|specified|said|provided))\W*")
 _MONTHS = split("jan feb mar apr may jun jul aug sep oct nov dec")
 _SMALLER = {"week": "day", "day": "hour", "hour": "minute", "year": "month"}
 
@@ -48,7 +49,8 @@ def _is_text(value: str, speech: Speech) -> bool:
         return not re.match(r"\d{4}-", speech.text) and _date_parts(speech) == _date_parts(Speech(value))
     if is_code(value):
         return len(digits := re.sub(r"^[A-Za-z]+\W?", "", value)) >= 6 and speech.words == [digits]
-    return speech.words == Speech(value).words or (value == value.lower() and paraphrases(speech, value))
+    reworded = value == value.lower() and paraphrases(speech, value) and not denies(speech, value)
+    return reworded or speech.words == Speech(value).words
 
 
 def agrees(value: Any, found: str) -> bool:

@@ -4,20 +4,24 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from casegrid.generation.gates.faithful import may_contradict
 from casegrid.generation.gates.figures import Figure, number
 from casegrid.generation.gates.folding import fold, holds
 from casegrid.generation.gates.knowledge import Knowledge, leaves
+from casegrid.generation.gates.patterns import lazy
 from casegrid.generation.gates.rejection import Rejection
 from casegrid.generation.gates.speech import Speech
 from casegrid.generation.gates.stating import is_code
 from casegrid.generation.gates.units import MINUTES, MONEY, PERCENT, units_of_name
+from casegrid.generation.jobs import Words
 from casegrid.matrix.truth import Json
 from casegrid.taxonomy.model import Scenario, Taxonomy
 
-_IDENTIFIER = re.compile(r"\w[_.]\w|[a-z][A-Z]")
+_IDENTIFIER = lazy(r"\w[_.]\w|[a-z][A-Z]")
 _LABELLING = (
     r"\b(?:outcome|label|verdict|expected(?: result| answer)?|ground truth|classif\w+|mark\w* (?:it |this )?as)"
 )
+_RULE = lazy(r"window|policy|limit|period|notice|refund")
 _SMALL = 12
 """A whole number up to this is too common to be a leak, unless it comes with the expected unit."""
 
@@ -34,12 +38,18 @@ def _expected(truth: Json) -> Iterator[tuple[str, object]]:
         yield from leaves({fact["label"]: fact["value"] for fact in way["confirmation_must_include"]})
 
 
+@lru_cache(maxsize=5000)
+def _written(text: str) -> tuple[float | None, str]:
+    """The number and unit of an expected value such as "15%"."""
+    figures = Speech(text).figures if len(text) < 20 else []
+    return (figures[0].values[0], figures[0].unit) if len(figures) == 1 else (None, "")
+
+
 def _gives(figure: Figure, name: str, value: object) -> bool:
-    units, amount = units_of_name(name), number(value)
-    if isinstance(value, str) and len(value) < 20 and len(figures := Speech(value).figures) == 1:
-        units, amount = (figures[0].unit,) if figures[0].unit else units, figures[0].values[0]
+    amount, unit = _written(value) if type(value) is str else (number(value), "")
     if not amount:
         return False
+    units = (unit,) if unit else units_of_name(name)
     if units and units[0] in MINUTES:
         return figure.unit in MINUTES and figure.equals(amount, units[0])
     if amount not in figure.values:
@@ -47,6 +57,14 @@ def _gives(figure: Figure, name: str, value: object) -> bool:
     if figure.unit in units or (figure.unit in (MONEY, PERCENT) and not units):
         return True
     return (amount > _SMALL or not amount.is_integer()) and not (units and figure.unit)
+
+
+def _is_muddle(figure: Figure, case: Knowledge, words: Words) -> bool:
+    """Whether `figure` is a contradiction that the cell calls for, which meets an expected figure by chance."""
+    if not may_contradict(case.job) or _RULE.search(figure.text, figure.end, figure.end + 20):
+        return False
+    printed = any(number(value) in figure.values for value in words.reads.values())
+    return not printed and any(figure.unit == own.unit for own in (*case.mentioned, *case.goal) if own.unit)
 
 
 @lru_cache(maxsize=1000)
@@ -86,7 +104,7 @@ class AnswerLeak:
                 return True
         return False
 
-    def reject(self, speech: Speech, figures: list[Figure], case: Knowledge) -> Rejection | None:
+    def reject(self, speech: Speech, figures: list[Figure], case: Knowledge, words: Words) -> Rejection | None:
         """`figures` are those of `speech` that are not plainly the case's own."""
         if self._names_action(speech, case):
             return _ACTION
@@ -101,7 +119,7 @@ class AnswerLeak:
         for figure in figures:
             if figure.loose or figure.in_date or not any(_gives(figure, *each) for each in _expected(truth)):
                 continue
-            if not any(figure.equals(told.value, told.unit) for told in case.told):
+            if not (case.was_told(figure) or _is_muddle(figure, case, words)):
                 return _FIGURE
         for fact in truth["confirmation_must_include"]:  # such as a tracking number
             code = fact["value"]

@@ -10,8 +10,10 @@ from casegrid.generation.jobs import Words
 from casegrid.taxonomy.expressions.values import Table
 from casegrid.taxonomy.model import Scenario
 
-_BUYING = r"\b(?:bought|ordered|order|purchased|buy|return|returning|send back|received) (?:\w+ ){0,3}?"
-_ARTICLE = r"(?:(?:the|an?|my|some|of|\d+) )"
+_BUYING = (
+    r"\b(?:bought|ordered|order|purchased|buy|return|returning|send back|received) "
+    r"(?:(?:the|an?|my|some|your|\d+|two|three) )?(?:\w+ of (?:the |your )?)?"
+)
 
 
 class _Names:
@@ -83,7 +85,7 @@ def _is_meant(name: str, key: str, speech: Speech, authored: bool) -> bool:
     capitals = name != name.lower() and speech.language.code != "de"
     if (capitals or " " in key) and re.search(written if " " in key else rf"[\w,] {written}", speech.cased):
         return not authored or capitals
-    return not authored and bool(re.search(rf"{_BUYING}{_ARTICLE}?(?<!with an )(?<!with a ){key}\b", speech.text))
+    return not authored and bool(re.search(rf"{_BUYING}{key}\b", speech.text))
 
 
 class Catalog:

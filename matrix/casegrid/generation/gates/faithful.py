@@ -1,6 +1,5 @@
 """The faithful gate: the words state the case's facts, and nothing that competes with them."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -12,23 +11,25 @@ from casegrid.generation.gates.folding import split
 from casegrid.generation.gates.knowledge import Knowledge, amounts_in
 from casegrid.generation.gates.languages import names_a_language, reads_as_english, share_in_script
 from casegrid.generation.gates.number_words import reads_words
+from casegrid.generation.gates.patterns import lazy
 from casegrid.generation.gates.rejection import Rejection
 from casegrid.generation.gates.rivals import rival_code, rival_figure
 from casegrid.generation.gates.speech import Speech
 from casegrid.generation.gates.stating import denies, is_code, is_date, paraphrases, states, unit_of
+from casegrid.generation.gates.units import MINUTES
 from casegrid.generation.gates.voice import wrong_voice
 from casegrid.generation.jobs import Job, Mention, Words
 from casegrid.taxonomy.expressions.printing import show
 from casegrid.taxonomy.expressions.values import LevelValue
 
-__all__ = ["Faithful", "agrees", "contradicts"]
+__all__ = ["Faithful", "agrees", "contradicts", "may_contradict"]
 
-_CONTRADICTING = re.compile(
+_CONTRADICTING = lazy(
     r"contradict|conflicting|inconsistent|cannot both be true|(?:chang\w+|of) (?:their |his |her )?mind|"
     r"mind chang|corrects? (?:them|him|her)sel|self correct|mixe[sd] up|misremember|"
     r"(?:wrong|incorrect|false) (?:\w+ )?(?:information|details?|figure|number|date)"
 )
-_DENIED = re.compile(r"\b(?:no|not|never|non|without|nothing)\b(?: \w+){0,2} $")
+_DENIED = lazy(r"\b(?:no|not|never|non|without|nothing)\b(?: \w+){0,2} $")
 
 
 @lru_cache(maxsize=1000)
@@ -44,6 +45,10 @@ def contradicts(value: LevelValue) -> bool:
         return declared not in (False, "no")
     # A category such as "change of mind" says what the request is about, and not how it is put.
     return value.level not in ("scenario", "category") and _plainly_contradicts(value.id, value.about)
+
+
+def may_contradict(job: Job) -> bool:
+    return any(map(contradicts, job.cell.values.values()))
 
 
 def _reject(reason: str, feedback: str) -> Rejection:
@@ -65,13 +70,15 @@ def _facts(job: Job) -> Iterator[tuple[Mention, Any]]:
 def _lacks(speech: Speech, value: Any, unit: str) -> bool:
     """Whether `value` is surely not stated. What may have been translated or reworded is left to the read-back."""
     prose = isinstance(value, str) and speech.english and value == value.lower() and not is_code(value)
+    if prose and not is_date(value):
+        return not (states(speech, value) or paraphrases(speech, value)) or denies(speech, value)
     if states(speech, value, unit):
-        return prose and denies(speech, value)
+        return False
     if isinstance(value, str):
-        return not paraphrases(speech, value) if prose else is_code(value) or (speech.english and not is_date(value))
+        return is_code(value) or (speech.english and not is_date(value))
     if (amount := number(value)) is None:
         return False
-    if amount in (0, 1) and not (speech.english and unit in ("day", "hour", "week", "month", "year") and amount):
+    if amount in (0, 1) and not (speech.english and unit in MINUTES and amount):
         return False  # "none", "a lamp"
     return reads_words(speech.language.code) or amount > 100 or not amount.is_integer()
 
@@ -97,7 +104,9 @@ def _swapped(speech: Speech, case: Knowledge) -> Rejection | None:
     """Another of a given's choices, in place of the one that the goal names."""
     for name, given in case.job.cell.scenario.givens.items():
         own = case.job.givens[name]
-        if given.choices and isinstance(own, str) and own in case.job.goal and not paraphrases(speech, own):
+        if not (given.choices and isinstance(own, str) and own in case.job.goal):
+            continue
+        if is_code(own) or not paraphrases(speech, own):
             for other in given.choices:
                 named = isinstance(other, str) and len(other) > 3 and other.casefold() not in case.told_text
                 if named and states(speech, other) and not denies(speech, other):
@@ -153,5 +162,7 @@ class Faithful:
             return rejection
         if job.withholds and (rejection := _too_early(Speech(words.opening, speech.language), job)):
             return rejection
+        if figures and may_contradict(job):
+            return None
         rejection = self._rival(speech, figures, case, words)
-        return None if rejection and any(map(contradicts, job.cell.values.values())) else rejection
+        return None if rejection and may_contradict(job) else rejection

@@ -8,21 +8,24 @@ from typing import Any
 
 from casegrid.generation.gates.folding import joins
 from casegrid.generation.gates.number_words import LOOSE
-from casegrid.generation.gates.units import COUNT, CURRENCY_SIGNS, MINUTES, MONEY, unit_of_word
+from casegrid.generation.gates.patterns import lazy
+from casegrid.generation.gates.units import COUNT, CURRENCY_SIGNS, MINUTES, MONEY, PERCENT, unit_of_word
 
+_EXACT = frozenset({*MINUTES, MONEY, PERCENT})
+"""Units that are never another word for some other unit, as "boxes" may be for "items"."""
 _FILLER = "(?:business|working|calendar|full|whole|long|more|extra|loyalty|us) "
-_FIGURE = re.compile(
+_FIGURE = lazy(
     rf"([0-9][0-9]*(?:[.,'][0-9]+)*)( and a half)?(?:[ -]?(?:{_FILLER})?([^\W\d]+|[%{''.join(CURRENCY_SIGNS)}]))?"
 )
-_SPACED_GROUPS = re.compile(r"(?<![\d.,-])\d{1,3}(?: \d{3})+(?!\d)")
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,'])(?:\d{2,3}\1)*\d{3})(?:(?!\1)[.,](\d+))?")
-_AGO = re.compile(r"(?: and a half)? (?:ago|back|earlier|old|fa|geleden|siden|назад)\b|間?前| ?전")
-_AGO_BEFORE = re.compile(r"\b(?:vor|hace|há|il y a|منذ|قبل) \W?$")
-_AHEAD = re.compile(r"\b(?:in|within|next|another|innerhalb von|dentro de|dans|en|em|entro|binnen) \W?$")
-_AHEAD_AFTER = re.compile(r" (?:from now|away|left|to go)\b|以内|内|後|后")
-_BOUND = re.compile(r"\b(?:over|under|more than|less than|almost|nearly|around(?= \W)) \W?$")
-_DATE_BEFORE = re.compile(r"(?:\d[:/-]|\d[月월] ?|#)$")
-_DATE_AFTER = re.compile(r"[:/-]\d|(?:st|nd|rd|th)\b| ?[ap]\.?m\b")
+_SPACED_GROUPS = lazy(r"(?<![\d.,-])\d{1,3}(?: \d{3})+(?!\d)")
+_GROUPED = lazy(r"[1-9]\d{0,2}(?:([.,'])(?:\d{2,3}\1)*\d{3})(?:(?!\1)[.,](\d+))?")
+_AGO = lazy(r"(?: and a half)? (?:ago|back|earlier|old|fa|geleden|siden|назад)\b|間?前| ?전")
+_AGO_BEFORE = lazy(r"\b(?:vor|hace|há|il y a|منذ|قبل) \W?$")
+_AHEAD = lazy(r"\b(?:in|within|next|another|innerhalb von|dentro de|dans|en|em|entro|binnen) \W?$")
+_AHEAD_AFTER = lazy(r" (?:from now|away|left|to go)\b|以内|内|後|后")
+_BOUND = lazy(r"\b(?:over|under|more than|less than|almost|nearly|around(?= \W)) \W?$")
+_DATE_BEFORE = lazy(r"(?:\d[:/-]|\d[月월] ?|#)$")
+_DATE_AFTER = lazy(r"[:/-]\d|(?:st|nd|rd|th)\b| ?[ap]\.?m\b")
 
 
 def number(value: Any) -> float | None:
@@ -91,7 +94,7 @@ class Figure:
             return value in self.values
         if unit in MINUTES and self.unit in MINUTES:
             return any(own * MINUTES[self.unit] == value * MINUTES[unit] for own in self.values)
-        return value in self.values and unit not in MINUTES and self.unit not in MINUTES
+        return value in self.values and unit not in _EXACT and self.unit not in _EXACT
 
 
 def _absorb(first: Figure, second: Figure) -> bool:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from casegrid.generation.gates.patterns import lazy
+
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """Scripts in which a word need not end at a space, as a character class."""
 
@@ -16,11 +18,11 @@ _MARKS = {
     "\u066b": ".",
     "\u066c": ",",
 }
-_ODD = re.compile(rf"[{''.join(_MARKS)}]|[^\D0-9]")
-_THIN_GAP = re.compile(r"(?<=\d)[\u00a0\u2009\u202f](?=\d{3}(?!\d))")
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
+_ODD = lazy(rf"[{''.join(_MARKS)}]|[^\D0-9]")
+_THIN_GAP = lazy(r"(?<=\d)[\u00a0\u2009\u202f](?=\d{3}(?!\d))")
+_WORD = lazy(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 _ASCII_BREAKS = bytes(code if chr(code).isalnum() or code == ord("_") else ord(" ") for code in range(256))
-_PLURAL = re.compile(r"(?<=..)(?:(?<=[sxz])es|(?<=[cs]h)es|(?<![su])s)$")
+_PLURAL = lazy(r"(?<=..)(?:(?<=[sxz])es|(?<=[cs]h)es|(?<![su])s)$")
 
 
 def normalize(text: str) -> str:

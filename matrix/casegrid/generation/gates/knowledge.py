@@ -1,19 +1,21 @@
 """What belongs to a case, and which part of that the customer can know. Each piece is worked out on first use."""
 
-import re
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from casegrid.generation.gates.figures import number
+from casegrid.generation.gates.figures import Figure, number
 from casegrid.generation.gates.folding import fold
+from casegrid.generation.gates.patterns import lazy
 from casegrid.generation.gates.speech import Speech
 from casegrid.generation.gates.stating import measure_of
 from casegrid.generation.gates.units import COUNT, MONEY, units_of_name
 from casegrid.generation.jobs import Job
 from casegrid.taxonomy.expressions.values import Record, Row
 
-_PAID = re.compile(r"price|cost|paid|total|charged", re.IGNORECASE)
+_PAID = lazy(r"(?i)price|cost|paid|total|charged")
+_DETAIL = "detail"
+"""The unit of a number that is neither a time nor a sum of money."""
 
 
 class Amount(NamedTuple):
@@ -27,7 +29,7 @@ def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
     """Each plain value in nested data, with the nearest key above it."""
     if isinstance(value, Record):
         value = value.data
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         for key, item in value.items():
             yield from leaves(item, str(key))
     elif isinstance(value, list | tuple):
@@ -42,10 +44,20 @@ def amounts_in(data: Any) -> list[Amount]:
     found = []
     for name, value in leaves(data):
         if (amount := number(value)) is not None:
-            found.append(Amount(amount, next(iter(units_of_name(name)), "")))
+            # A bare 0 or 1 is mostly a flag or a count, and must not excuse "today" or "yesterday".
+            found.append(Amount(amount, next(iter(units_of_name(name)), "" if amount > 1 else _DETAIL)))
         elif isinstance(value, str) and len(value) < 300:
-            found += [Amount(figure.values[0], figure.unit) for figure in Speech(value).figures]
+            found += [Amount(figure.values[0], figure.unit) for figure in Speech(value).figures if not figure.loose]
     return found
+
+
+def _among(figure: Figure, amounts: list[Amount]) -> bool:
+    return any(figure.equals(amount.value, amount.unit) for amount in amounts)
+
+
+@lru_cache(maxsize=5000)
+def _level_amounts(about: str, attributes: Record) -> list[Amount]:
+    return amounts_in([about, attributes])
 
 
 class Knowledge:
@@ -106,16 +118,28 @@ class Knowledge:
         return [Amount(round(amount, 6), MONEY) for amount in amounts]
 
     @cached_property
-    def told(self) -> list[Amount]:
-        """Every number that the writer was given or the customer paid."""
+    def _beside(self) -> list[Amount]:
         texts = [mention.value for mention in self.job.mentions if number(mention.value) is None]
-        return [*self.mentioned, *self.goal, *amounts_in([texts, self._described]), *self.paid]
+        levels = [_level_amounts(level.about, level.attributes) for level in self.job.cell.values.values()]
+        return [*amounts_in(texts), *(amount for amounts in levels for amount in amounts)]
 
     @cached_property
-    def own(self) -> list[Amount]:
-        """Every number of the case, but for its expected answer."""
-        others = {name: value for name, value in self.job.givens.items() if number(value) is None}
-        return [*self.told, *self.givens, *amounts_in(others)]
+    def _details(self) -> list[Amount]:
+        """The numbers inside the givens. A row's stock is no quantity bought, and its rating is no age."""
+        rows = [{name: cell for name, cell in row.data.items() if name != row.table.key} for row in self.rows]
+        cells = [Amount(each.value, each.unit or _DETAIL) for each in amounts_in(rows) if each.unit != COUNT]
+        rest = [value for value in self.job.givens.values() if type(value) in (str, dict, Record)]
+        return [*cells, *amounts_in(rest)]
+
+    def was_told(self, figure: Figure) -> bool:
+        """Whether the writer was given `figure`, or the customer paid it."""
+        if _among(figure, self.mentioned) or _among(figure, self.goal) or _among(figure, self._beside):
+            return True
+        return figure.unit in (MONEY, "") and _among(figure, self.paid)
+
+    def has(self, figure: Figure) -> bool:
+        """Whether `figure` is any number of the case, but for its expected answer."""
+        return self.was_told(figure) or _among(figure, self.givens) or _among(figure, self._details)
 
     @cached_property
     def told_text(self) -> str:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from casegrid.generation.gates.folding import fold, split
+from casegrid.generation.gates.patterns import lazy
 from casegrid.taxonomy.expressions.values import LevelValue
 
 
@@ -45,8 +46,8 @@ _NAMED = {
     for name in names.split()
 }
 _NAMED |= {"中文": _NAMED["zh"], "日本語": _NAMED["ja"], "한국어": _NAMED["ko"]}
-_ANY_SCRIPT = re.compile(r"latn|latin (script|letters|alphabet)|romani[sz]|romaji|pinyin|translit")
-_MIXED = re.compile(r"mix|switch|hinglish|spanglish")
+_ANY_SCRIPT = lazy(r"latn|latin (script|letters|alphabet)|romani[sz]|romaji|pinyin|translit")
+_MIXED = lazy(r"mix|switch|hinglish|spanglish")
 _ONLY_ENGLISH = frozenset(split("the and with would you your have this that please it my from can could what ago for"))
 
 

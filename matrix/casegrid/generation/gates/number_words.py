@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from casegrid.generation.gates.folding import split
+from casegrid.generation.gates.patterns import lazy
 
 LOOSE = "\x01"
 """Stands before a number made from a word that often is not one: "one", "a day", "today"."""
@@ -14,7 +15,7 @@ _CARDINALS = split(
     "eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million"
 )
 _CARDINAL = rf"(?:{'|'.join(_CARDINALS)})\b"
-_RUN = re.compile(rf"\b(?:a (?=hundred|thousand|million))?{_CARDINAL}(?:(?:[ -]| and | point ){_CARDINAL})*")
+_RUN = lazy(rf"\b(?:a (?=hundred|thousand|million))?{_CARDINAL}(?:(?:[ -]| and | point ){_CARDINAL})*")
 _SPAN = "(?:minute|hour|day|week|month|year)"
 _IDIOMS = {
     "en": {
@@ -53,9 +54,9 @@ _CARDINAL_WORDS = frozenset(_CARDINALS)
 _ENGLISH_WORDS = _IDIOM_WORDS | _CARDINAL_WORDS
 _HAN_DIGITS = {"\u3007": 0, "零": 0, "两": 2, "兩": 2} | {digit: n for n, digit in enumerate("一二三四五六七八九", 1)}
 _HAN_POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10_000, "萬": 10_000}
-_HAN_RUN = re.compile(f"[0-9]*[{''.join([*_HAN_DIGITS, *_HAN_POWERS])}][0-9{''.join([*_HAN_DIGITS, *_HAN_POWERS])}]*")
-_HAN_DAYS = re.compile("(一昨日|おととい|前天)|昨日|昨天|きのう")
-_LONE_ONE = re.compile(rf"(?<![\w.,{LOOSE}-])1(?![\w.,])")
+_HAN_RUN = lazy(f"[0-9]*[{''.join([*_HAN_DIGITS, *_HAN_POWERS])}][0-9{''.join([*_HAN_DIGITS, *_HAN_POWERS])}]*")
+_HAN_DAYS = lazy("(一昨日|おととい|前天)|昨日|昨天|きのう")
+_LONE_ONE = lazy(rf"(?<![\w.,{LOOSE}-])1(?![\w.,])")
 
 
 def reads_words(code: str) -> bool:
@@ -98,13 +99,18 @@ def _without_idioms(text: str, code: str) -> str:
     return pattern.sub(lambda idiom: meanings[idiom.lastindex or 0], text)
 
 
+@lru_cache(maxsize=20_000)
+def _english_sentence(text: str) -> str:
+    words = split(text)
+    if not _IDIOM_WORDS.isdisjoint(words):
+        text = _without_idioms(text, "en")
+    return text if _CARDINAL_WORDS.isdisjoint(words) else _RUN.sub(lambda run: _english(run[0]), text)
+
+
 def in_digits(text: str, words: set[str], code: str) -> str:
     """`text`, which is folded and made of `words`, with the numbers of the language `code` in digits."""
     if code == "en" and not _ENGLISH_WORDS.isdisjoint(words):
-        if not _IDIOM_WORDS.isdisjoint(words):
-            text = _without_idioms(text, code)
-        if not _CARDINAL_WORDS.isdisjoint(words):
-            text = _RUN.sub(lambda run: _english(run[0]), text)
+        text = ". ".join(map(_english_sentence, text.split(". ")))  # template sentences come again and again
     elif code in _LIBRARY_LANGUAGES:
         text = _LONE_ONE.sub(f"{LOOSE}1", _without_idioms(_convert(text, code), code))  # "un" is an article too
     elif code in ("ja", "zh"):

@@ -7,15 +7,16 @@ from typing import Any
 
 from casegrid.generation.gates.folding import fold, split
 from casegrid.generation.gates.knowledge import Knowledge, leaves
+from casegrid.generation.gates.patterns import lazy
 from casegrid.generation.gates.rejection import Rejection
 from casegrid.generation.gates.speech import Speech
 from casegrid.taxonomy.expressions.values import Table
 from casegrid.taxonomy.model import Taxonomy
 
-_EMAIL = re.compile(r"(?<![a-z\d_.+-])[a-z\d_.+-]+@(?:[a-z\d-]+\.)+[a-z]{2,}")
-_RESERVED_DOMAIN = re.compile(r"[@.](?:example\.(?:com|org|net)|example|test|invalid|localhost)$")
-_DIGITS = re.compile(r"[0-9](?:[ ().-]{0,2}[0-9]){6,}")
-_RESERVED_PHONE = re.compile(
+_EMAIL = lazy(r"(?<![a-z\d_.+-])[a-z\d_.+-]+@(?:[a-z\d-]+\.)+[a-z]{2,}")
+_RESERVED_DOMAIN = lazy(r"[@.](?:example\.(?:com|org|net)|example|test|invalid|localhost)$")
+_DIGITS = lazy(r"[0-9](?:[ ().-]{0,2}[0-9]){6,}")
+_RESERVED_PHONE = lazy(
     r"(?:1?\d{3})?55501\d\d"  # North America
     r"|(?:0|(?:00)?440?)(?:1632960|7700900|2079460|1[1-6]\d4960|1914980|289649?0|2890180|2920180|3069990|8081570|9098790)\d{3}"
     r"|(?:0|61)(?:[2378](?:5550|7010)\d{4}|49157\d{4})"  # Australia
@@ -28,10 +29,11 @@ _TEST_CARDS = frozenset(
         "3056930009020004 3530111333300000 3566002020360505 6200000000000005"
     )
 )
-_PHONE_SHAPE = re.compile(r"(?:1[ .-]\(?)?\d{3}(?:\) ?|[ .-])\d{3}[ .-]\d{4}|0\d{1,4}(?:[ ).-]{1,2}\d{2,8}){1,4}")
-_NOT_A_PHONE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[.-]\d\d?[.-]\d{4}.*|\d+\.\d\d?|\d{1,3}(?:\.\d{3})+")
-_CUE = re.compile(
-    r"(?P<phone>phone|\b(?:call|ring|text|reach|contact) me|\b(?:mobile|cell|tel|whatsapp|fax|handy|móvil)\b"
+_PHONE_SHAPE = lazy(r"(?:1[ .-]\(?)?\d{3}(?:\) ?|[ .-])\d{3}[ .-]\d{4}|0\d{1,4}(?:[ ).-]{1,2}\d{2,8}){1,4}")
+_NOT_A_PHONE = lazy(r"\d{4}-\d\d-\d\d.*|\d\d?[.-]\d\d?[.-]\d{4}.*|\d+\.\d\d?|\d{1,3}(?:\.\d{3})+")
+_SENTENCE_END = lazy(r"\n|(?<!tel)(?<!no)[.!?] |[。\d]")
+_CUE = lazy(
+    r"(?P<phone>phone|\b(?:text|reach|contact) me|\b(?:call|ring|mobile|cell|tel|whatsapp|fax|handy|móvil)\b"
     r"|t[eé]l[eé]fon|téléphone|телефон|電話|电话|手机|전화)"
     r"|(?P<card>(?<!gift )(?<!loyalty )\bcard\b|\b(?:visa|mastercard|amex|tarjeta)\b|kreditkarte)"
     r"|\b(?:order|tracking|invoice|ref|reference|account|ticket|serial|isbn|booking|code|id|sku|pedido|commande)\b"
@@ -57,12 +59,10 @@ def _bare(text: str) -> str:
 def _kind(run: re.Match[str]) -> str | None:
     """What a long run of digits looks like, going by its shape and by the nearest word that says what it is."""
     digits, before = _bare(run[0]), run.string[max(run.start() - 32, 0) : run.start()]
-    cues = list(_CUE.finditer(before))
+    cues = list(_CUE.finditer(_SENTENCE_END.split(before)[-1]))
     cue = (cues[-1].lastgroup or "code") if cues else None
-    for length in (16, 15, len(digits)):  # an expiry date may follow
-        card = digits[:length]
-        if card in _TEST_CARDS:
-            return None
+    if not _TEST_CARDS.isdisjoint((digits, digits[:16], digits[:15])):  # an expiry date may follow
+        return None
     if 13 <= len(digits) <= 23:
         grouped = re.match(r"\d{4}(?:[ -]\d{4}){3}", run[0])
         if cue == "card" or (cue != "code" and (grouped or (digits[0] in "23456" and _passes_luhn(digits)))):

@@ -6,21 +6,24 @@ from functools import lru_cache
 from casegrid.generation.gates.figures import Figure, number
 from casegrid.generation.gates.folding import fold, holds, singular, split
 from casegrid.generation.gates.knowledge import Amount, Knowledge, amounts_in, leaves
+from casegrid.generation.gates.patterns import lazy
 from casegrid.generation.gates.speech import Speech
 from casegrid.generation.gates.units import COUNT, MINUTES, MONEY
 from casegrid.generation.jobs import Words
 
-_CLAUSE_END = re.compile(r"[,.;!?\n]| and | but | so | because ")
+_CLAUSE_END = lazy(r"[,.;!?\n]| and | but | so | because ")
 _PURCHASE = r"\b(?:bought|ordered|purchased|placed|arrived|came|delivered|received|got|mailed|sent)\b"
-_JUST_BOUGHT = re.compile(rf"{_PURCHASE}(?: [\w'-]+){{0,4}} (?:around )?\W?$")
-_ASIDE = re.compile(
-    r"\b(?:member\w*|customer|joined|signed up|with you|from you|shopping|(?<!it )on hold|reply|response|answer|moved|"
-    r"trip|holiday|vacation|tried|trying|called|emailed|wrote|contacted|noticed|opened|closed|every|per)\b"
+_JUST_BOUGHT = lazy(rf"{_PURCHASE}(?: [\w'-]+){{0,4}} (?:around )?\W?$")
+_TENURE = lazy(r"\b(?:member\w*|customer|joined|signed up|with you|from you|shopping|reply|response|answer)\b")
+_OTHER_ORDER = lazy(r"\b(?:first|previous|another|earlier) (?:order|purchase)|\bfirst (?:ordered|bought)")
+_OTHER_EVENT = lazy(
+    r"\b(?:on hold|moved|away|trip|holiday|vacation|tried|trying|called|emailed|wrote|contacted|noticed|opened|"
+    r"closed|every|per|take|sick|ill|busy|abroad)\b"
 )
-_PAYING = re.compile(r"\b(?:paid|cost|costs|charged|spent)(?: \w+)? \W?$")
-_OF_THEM = re.compile(r" of (?:them|these|those|the|your)\b")
+_PAYING = lazy(r"\b(?:paid|cost|costs|charged|spent)(?: \w+)? \W?$")
+_OF_THEM = lazy(r" of (?:them|these|those|the|your)\b")
 _CONTAINERS = frozenset(split("box pack bag bottle pair set"))
-_SHAPE = re.compile(r"([a-z]{2,}[_-]?)(\d{4,})")
+_SHAPE = lazy(r"([a-z]{2,}[_-]?)(\d{4,})")
 
 
 def _clause(figure: Figure) -> str:
@@ -28,16 +31,20 @@ def _clause(figure: Figure) -> str:
     return f"{_CLAUSE_END.split(figure.before(60))[-1]} {_CLAUSE_END.split(after)[0]}"
 
 
-def _rivals_time(figure: Figure, role: Amount, authored: bool) -> bool:
+def _rivals_time(figure: Figure, role: Amount) -> bool:
     said, true = figure.values[0] * MINUTES[figure.unit], role.value * MINUTES[role.unit]
-    if figure.unit != role.unit and abs(said - true) < max(MINUTES[figure.unit], MINUTES[role.unit]):
+    slack = max(MINUTES[figure.unit], MINUTES[role.unit]) * (1 if figure.loose else 0.5)
+    if figure.unit != role.unit and abs(said - true) <= slack:
         return False  # a rounding, such as "about a month" for 33 days
     if (figure.rough and true / 2 <= said <= true * 2) or (figure.ahead if role.past else figure.ago):
         return False
     if figure.loose:
-        return not authored and role.past and figure.ago and bool(_JUST_BOUGHT.search(figure.before(60)))
+        return role.past and figure.ago and bool(_JUST_BOUGHT.search(figure.before(60)))
     clause = _clause(figure)
-    if figure.text.startswith("-", figure.stop) or (_ASIDE.search(clause) and not re.search(_PURCHASE, clause)):
+    if _OTHER_ORDER.search(clause):
+        return False
+    aside = _TENURE.search(clause) or (role.past and _OTHER_EVENT.search(clause))
+    if (role.past and figure.text.startswith("-", figure.stop)) or (aside and not re.search(_PURCHASE, clause)):
         return False  # "a 3-day hike", "I joined 2 weeks ago"
     return figure.unit == role.unit or {figure.unit, role.unit} == {"day", "week"} or figure.ago
 
@@ -57,9 +64,7 @@ def _rivals(figure: Figure, case: Knowledge, authored: bool) -> bool:
     if figure.unit in MINUTES:
         if figure.ago:  # the backend may hold an age that the customer was not told
             roles += [given for given in case.givens if given.past]
-        return any(_rivals_time(figure, role, authored) for role in roles if role.unit in MINUTES)
-    if figure.loose:
-        return False
+        return any(_rivals_time(figure, role) for role in roles if role.unit in MINUTES)
     if figure.unit and any(role.unit == figure.unit for role in roles):
         return True
     if figure.unit == MONEY:
@@ -75,16 +80,13 @@ def _rivals(figure: Figure, case: Knowledge, authored: bool) -> bool:
     return False
 
 
-def _among(figure: Figure, amounts: list[Amount]) -> bool:
-    return any(figure.equals(amount.value, amount.unit) for amount in amounts)
-
-
 def rival_figure(figures: list[Figure], case: Knowledge, words: Words) -> str | None:
     """The first of `figures` that has the unit or the role of one of the case's numbers, and another value."""
     for figure in figures:
-        if figure.in_date or not _rivals(figure, case, words.authored) or _among(figure, case.own):
+        if figure.in_date or not _rivals(figure, case, words.authored) or case.has(figure):
             continue
-        if not _among(figure, amounts_in([{key: value} for (_, key), value in words.reads.items()])):
+        printed = amounts_in([{key: value} for (_, key), value in words.reads.items()])
+        if not any(figure.equals(amount.value, amount.unit) for amount in printed):
             return figure.text[figure.start : figure.end if figure.unit else figure.stop]
     return None
 

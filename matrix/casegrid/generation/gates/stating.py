@@ -2,22 +2,24 @@
 
 import re
 from functools import lru_cache
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from casegrid.generation.gates.figures import number
 from casegrid.generation.gates.folding import fold, holds, normalize, split
+from casegrid.generation.gates.patterns import lazy
 from casegrid.generation.gates.speech import Speech
 from casegrid.generation.gates.units import MINUTES, units_of_name
 from casegrid.taxonomy.expressions.expression import Expression
 from casegrid.taxonomy.expressions.printing import show
 from casegrid.taxonomy.model import Scenario
 
-_CODE = re.compile(r"\S+@\S+|(?=.*\d)[A-Z\d #+()./_-]+|(?=.*\d)(?=.*[A-Z])[!-~]+|[a-z]+[_-]?\d{3,}")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[/.]\d\d?[/.]\d{2,4}|\d\d?:\d\d.*")
-_PAST = re.compile(r"(?<![a-z])(ago|age|since|old)(?![a-z])")
+_CODE = lazy(r"\S+@\S+|(?=.*\d)[A-Z\d #+()./_-]+|(?=.*\d)(?=.*[A-Z])[!-~]+|[a-z]+[_-]?\d{3,}")
+_DATE = lazy(r"\d{4}-\d\d-\d\d.*|\d\d?[/.]\d\d?[/.]\d{2,4}|\d\d?:\d\d.*")
+_PAST = lazy(r"(?<![a-z])(ago|age|since|old)(?![a-z])")
 _MINOR = frozenset(split("a an the of to in on at for with and is it my still already just very some"))
 _DENIAL = r"(?:\b(?:not|never|no|non|without|nothing|none)|n t) (?:\w+ ){0,%d}?"
-_ENDING = re.compile(r"(?<=...)(?:ing|ed|en|es|e|s|ly|y|ie[sd])$")
+_ENDING = lazy(r"(?<=...)(?:ing|ed|en|es|e|s|ly|y|ie[sd])$")
 
 
 class Measure(NamedTuple):
@@ -60,7 +62,7 @@ def _states_text(speech: Speech, value: str) -> bool:
     if is_code(value):
         loosely = r"[ #().-]{0,2}".join(map(re.escape, re.findall(r"[^ #().-]", fold(value))))
         return "@" not in value and bool(re.search(rf"(?<![a-z\d]){loosely}(?![a-z\d])", speech.text))
-    wanted = Speech(value).singulars()
+    wanted = Speech(value.replace("_", " ")).singulars()
     return not wanted.isspace() and wanted in speech.singulars()
 
 
@@ -87,8 +89,9 @@ def _stem(word: str) -> str:
 
 def denies(speech: Speech, value: str) -> bool:
     """Whether `value` comes only after a "not"."""
-    wanted = re.escape(" ".join(split(fold(value))))
-    denied = re.compile(rf"(?:\b(?:not|never|non)|n t) (?:been |really |actually )?{wanted}\b")
+    words = split(fold(value))
+    wanted = re.escape(" ".join(dropwhile(_MINOR.__contains__, words)) or " ".join(words))
+    denied = re.compile(rf"(?:\b(?:not|never|non)|n t) (?:been |really |actually |still |an? |the )?{wanted}\b")
     clauses = " , ".join(" ".join(split(clause)) for clause in re.split(r"[,.;!?\n]", speech.text))
     rest, denials = denied.subn("", clauses)
     return denials > 0 and not re.search(rf"\b{wanted}\b", rest)

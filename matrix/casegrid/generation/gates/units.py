@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from casegrid.generation.gates.folding import UNSPACED, singular, split
+from casegrid.generation.gates.folding import joins, singular, split
 
 MINUTES = {"minute": 1, "hour": 60, "day": 1440, "week": 10_080, "month": 43_800, "year": 525_600}
 """The length of each unit of time. A month is a twelfth of a year, so no whole number of days equals one."""
@@ -25,11 +25,11 @@ _SPELLINGS = {
     MONEY: "dollar dollars buck bucks usd euro euros eur pound pounds quid gbp chf yen rupees dólares reais "
     f"рублей 円 元 块 美元 ドル 원 {' '.join(CURRENCY_SIGNS)}",
     PERCENT: "% percent prozent",
-    COUNT: "x unit units item items piece pieces pcs copy copies 個 个 件 点 冊 箱 盒 개 stück unidades",
+    COUNT: "x unit units item items copy copies 個 个 件 点 冊 箱 盒 개 stück unidades",
 }
 _UNITS = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
 _UNITS |= {short: short for short in split("kg g mg lb oz ml l km cm mm gb mb")}
-_UNSPACED = sorted((word for word in _UNITS if re.match(f"[{UNSPACED}]", word)), key=len, reverse=True)
+_UNSPACED = sorted((word for word in _UNITS if word[0].isalpha() and not joins(word[0])), key=len, reverse=True)
 _NOT_PLURALS = frozenset(split("is was has as does its this his yes thanks seems says needs means plus works ends"))
 _NAMES = {
     MONEY: "amount price prices cost fee total subtotal budget refund refunded charge charged paid credit",

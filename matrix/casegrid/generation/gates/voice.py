@@ -1,8 +1,7 @@
 """Signs that the words are not a customer's: the shop's voice, a blank left unfilled, or the writer's instructions."""
 
-import re
-
 from casegrid.generation.gates.knowledge import Knowledge
+from casegrid.generation.gates.patterns import lazy
 from casegrid.generation.gates.rejection import Rejection
 from casegrid.generation.gates.speech import Speech
 
@@ -11,9 +10,17 @@ _SHOP = [
     r"how (?:can|may) (?:i|we) (?:help|assist) you",
     r"anything else (?:that )?(?:i|we) can (?:help|assist|do for)",
     r"thanks?(?: you)? for (?:contacting|reaching out to|choosing|shopping with) (?:us|our)",
-    r"(?:i|we)(?:'d| would|'ll| will|'m| am|'re| are)(?: be)? (?:happy|glad|here) to (?:help|assist) (?:you|with)",
+    r"(?:i|we)(?:'d| would|'ll| will|'m| am|'re| are)(?: be)? (?:happy|glad|here) to (?:help|assist) you",
+    r"(?:i|we) can (?:definitely |certainly )?(?:help|assist) you\b|glad to have helped|welcome to our",
+    r"(?:i|we)(?:'ll| will) [a-z ]{0,12}(?:set|get|process|arrange|cancel) (?:it|that|this)(?: up)? for you\b",
+    r"(?:i|we)(?:'ll| will) (?:process|issue) (?:the|your) refund|i(?:'ve| have) checked your (?:email|account)",
+    r"(?:i|we) can (?:also )?(?:provide you with|confirm) the (?:current )?(?:shipping cost|price|delivery time)",
+    r"thanks?(?: you)? for (?:ordering|your (?:order|purchase))[.,!]|we(?:'ve| have) sent you a confirmation",
+    r"check (?:with )?our (?:current )?(?:inventory|stock)|what we have in stock|are you looking for an? ",
+    r"(?:track|with|confirm|process|cancel) your (?:order|refund)[.,!?]",
     r"(?:i|we)(?:'ve| have) (?:processed|issued|approved|cancell?ed|updated|refunded|placed) your",
-    rf"{_START}your (?:order|refund|return|subscription|request|account)(?: \S+)? (?:has been|will be|is now)",
+    rf"{_START}your (?:order|refund|return|subscription|request|account)(?: \S*\d)? "
+    r"(?:has been|will be (?!appreciated)|is now|is being|is on its way)",
     r"we apologi[sz]e for",
     r"(?:dear|valued) customer,",
     r"(?:provide|give|send|tell|confirm)(?: me| us)?(?: with)? your (?:order|account) (?:number|id|details)",
@@ -33,7 +40,7 @@ _INSTRUCTIONS = [
 ]
 _SIGNS = [
     (
-        re.compile("|".join(patterns)),
+        lazy("|".join(patterns)),
         Rejection("faithful", reason, feedback),
     )
     for patterns, reason, feedback in (

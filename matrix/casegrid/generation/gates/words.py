@@ -1,9 +1,11 @@
 """The gates that judge one case's words on their own, with no model and no other case."""
 
+from functools import lru_cache
+
 from casegrid.generation.gates.answer_leak import AnswerLeak
 from casegrid.generation.gates.faithful import Faithful
 from casegrid.generation.gates.figures import Figure
-from casegrid.generation.gates.knowledge import Knowledge
+from casegrid.generation.gates.knowledge import Knowledge, amounts_in
 from casegrid.generation.gates.languages import language_of
 from casegrid.generation.gates.personal_data import PersonalData
 from casegrid.generation.gates.rejection import Rejection
@@ -11,22 +13,31 @@ from casegrid.generation.gates.speech import Speech
 from casegrid.generation.gates.stating import unit_of
 from casegrid.generation.gates.units import MINUTES
 from casegrid.generation.jobs import Job, Words
+from casegrid.taxonomy.expressions.values import Record
 from casegrid.taxonomy.model import Taxonomy
 
 
-def _is_own(figure: Figure, job: Job) -> bool:
-    """Whether `figure` is plainly a mentioned number or a level's. Most are, which spares the closer checks."""
-    if figure.loose and figure.unit not in MINUTES:
-        return True
-    value = figure.values[0]
+@lru_cache(maxsize=5000)
+def _amounts(attributes: Record) -> frozenset[tuple[float, str]]:
+    return frozenset((amount.value, amount.unit) for amount in amounts_in(attributes))
+
+
+def _needs_a_look(figure: Figure, job: Job, authored: bool) -> bool:
+    """Whether `figure` may be a leak or a rival. Most are plainly the case's own, which spares the closer checks."""
+    if figure.loose:
+        return not authored and figure.unit in MINUTES
+    value, unit = figure.values[0], figure.unit
     for mention in job.mentions:
-        if mention.value == value and figure.equals(value, unit_of(job.cell.scenario, mention.expression)):
-            return True
-    if figure.unit not in MINUTES:
-        for level in job.cell.values.values():
-            if value in level.attributes.data.values():
-                return True
-    return False
+        if type(mention.value) is str:
+            if not unit and figure.text[figure.start : figure.stop] in mention.value.split():
+                return False
+        elif mention.value == value and figure.equals(value, unit_of(job.cell.scenario, mention.expression)):
+            return False
+    for level in job.cell.values.values():
+        for own in _amounts(level.attributes):
+            if own[0] == value and figure.equals(*own):
+                return False
+    return True
 
 
 class WordGates:
@@ -39,9 +50,9 @@ class WordGates:
         """Why `words` may not be the words of `job`, if they may not."""
         speech = Speech("\n".join([words.opening, *words.follow_ups]), language_of(job.cell.values))
         case = Knowledge(job)
-        figures = [figure for figure in speech.figures if not _is_own(figure, job)]
+        figures = [figure for figure in speech.figures if _needs_a_look(figure, job, words.authored)]
         return (
-            self._leak.reject(speech, figures, case)
+            self._leak.reject(speech, figures, case, words)
             or self._personal.reject(speech, case)
             or self._faithful.reject(speech, figures, case, words)
         )
