@@ -1,21 +1,19 @@
 """Times casegrid and its peers against a loopback model. Exits 1 if a tool fails or writes too few rows."""
 
 import json
-import subprocess
 import sys
 from argparse import ArgumentParser
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from environments import install, tokenizer_cache
 from measuring import BenchmarkError, Sample, count_lines, measure, positive, print_header, print_row, timing
 from projects import CASEGRID, HERE, cases_file, example
+from serving import serving, take_counts
 
 IN_FLIGHT = 64
 SUITES = {400: ("default", 1), 4000: ("medium", 2)}  # each with its variants
@@ -23,7 +21,8 @@ PEERS = {
     "data-designer": ("data-designer==0.9.7", "with_data_designer.py"),
     "curator": ("bespokelabs-curator==0.1.31", "with_curator.py"),
 }
-TOOLS = ["casegrid", *PEERS]
+OURS = {"casegrid": [], "casegrid-plain": ["--per-call", 1, "--no-verify", "--concurrency", IN_FLIGHT]}
+TOOLS = [*OURS, *PEERS]
 
 
 @dataclass(frozen=True)
@@ -38,23 +37,6 @@ Tool = Callable[[Job, Path], tuple[Sample, int]]
 """Does a job in an empty folder, and gives its time and the number of rows written."""
 
 
-@contextmanager
-def serving() -> Iterator[str]:
-    with subprocess.Popen([sys.executable, HERE / "server.py"], stdout=subprocess.PIPE, text=True) as server:
-        try:
-            if not (address := server.stdout.readline().strip()):
-                raise BenchmarkError("The server did not start.")
-            yield address
-        finally:
-            server.terminate()
-
-
-def take_counts(address: str) -> Counter[str]:
-    with closing(HTTPConnection(address)) as connection:
-        connection.request("POST", "/counts")
-        return Counter(json.load(connection.getresponse()))
-
-
 def plan(suite: str, variants: int, address: str) -> Job:
     """The suite's cells and casegrid's own system prompt, for the peers."""
     with TemporaryDirectory() as name:
@@ -67,9 +49,9 @@ def plan(suite: str, variants: int, address: str) -> Job:
     return Job(suite, f"http://{address}/v1", json.loads(prompt.output)["system"], cells)
 
 
-def run_casegrid(job: Job, folder: Path) -> tuple[Sample, int]:
+def run_casegrid(options: list[object], job: Job, folder: Path) -> tuple[Sample, int]:
     example(folder)
-    command = [CASEGRID, "generate", job.suite, "--endpoint", job.url, "--model", "m", "--concurrency", IN_FLIGHT]
+    command = [CASEGRID, "generate", job.suite, "--endpoint", job.url, "--model", "m", *options]
     return measure(command, folder), count_lines(cases_file(folder, job.suite))
 
 
@@ -80,8 +62,8 @@ def run_peer(python: Path, script: str, tokenizers: Path, job: Job, folder: Path
 
 
 def prepare(name: str, folder: Path) -> Tool:
-    if name == "casegrid":
-        return run_casegrid
+    if name in OURS:
+        return partial(run_casegrid, OURS[name])
     requirement, script = PEERS[name]
     return partial(run_peer, install(requirement, folder / name), script, tokenizer_cache(folder / "tokenizers"))
 

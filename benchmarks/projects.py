@@ -4,6 +4,7 @@ import csv
 import json
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
@@ -12,11 +13,21 @@ CASEGRID = Path(sys.executable).with_name("casegrid")
 PARTS = 20_000
 
 # The example's `full` suite is the whole product, as are these.
-_EXAMPLE_SUITES = {"warm_up": {"strength": 1}, "medium": {"variants": 2}, "large": {"variants": 50}}
+_EXAMPLE_SUITES = {"warm_up": {"strength": 1}, "medium": {"variants": 2}}
+
+
+def enlarged(build: Callable[[Path], None], times: int, folder: Path) -> None:
+    """A project with one more level, and a suite `large` of its whole product.
+
+    Variants would not do: those that are near duplicates are dropped, so fewer cases would be written.
+    """
+    build(folder)
+    more = {"levels": {"store": [f"s{number}" for number in range(times)]}, "suites": {"large": {}}}
+    (folder / "taxonomy" / "large.yaml").write_text(json.dumps(more))
 
 
 def example(folder: Path) -> None:
-    """The repository's example without its datasets, and with three more suites."""
+    """The repository's example without its datasets, and with two more suites."""
     for name in ("taxonomy", "templates"):
         shutil.copytree(HERE.parent / name, folder / name)
     (folder / "taxonomy" / "benchmark.yaml").write_text(json.dumps({"suites": _EXAMPLE_SUITES}))

@@ -12,9 +12,10 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from measuring import BenchmarkError, Sample, count_lines, measure, positive, print_header, print_row, timing
-from projects import CASEGRID, HERE, PARTS, cases_file, example, wholesaler
+from projects import CASEGRID, HERE, PARTS, cases_file, enlarged, example, wholesaler
 
 CASES = {"default": 400, "large": 100_000}
+LARGE_EXAMPLE, LARGE_WHOLESALER = partial(enlarged, example, 50), partial(enlarged, wholesaler, 250)
 
 Builder = Callable[[Path], None]
 
@@ -82,10 +83,10 @@ ROWS = {
     "help": Row("`casegrid --help`", start_up, 9, 0.2),
     "small": Row("400 cases of the example", partial(from_nothing, example, "default"), 7, 1),
     "api": Row("The same through the API, in a warm process", through_api, 5),
-    "large": Row("100,000 cases of the example", partial(from_nothing, example, "large"), 3, 30, 400),
-    "again": Row("`generate` on the finished 100,000", partial(already_finished, example, "large"), 3),
+    "large": Row("100,000 cases of the example", partial(from_nothing, LARGE_EXAMPLE, "large"), 3, 30, 400),
+    "again": Row("`generate` on the finished 100,000", partial(already_finished, LARGE_EXAMPLE, "large"), 3),
     "table-small": Row(f"400 cases, a table of {PARTS:,} rows", partial(from_nothing, wholesaler, "default"), 5, 1),
-    "table-large": Row("100,000 cases, the same table", partial(from_nothing, wholesaler, "large"), 3, 30, 400),
+    "table-large": Row("100,000 cases, the same table", partial(from_nothing, LARGE_WHOLESALER, "large"), 3, 30, 400),
 }
 
 

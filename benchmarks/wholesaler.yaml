@@ -137,4 +137,3 @@ scenarios:
 
 suites:
   default: {} # 4 x 5 x 4 x 5 = 400
-  large: {variants: 250}

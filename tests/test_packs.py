@@ -3,8 +3,9 @@ import json
 import pytest
 
 from casegrid import Endpoint, Project
+from casegrid.models.limiter import Limiter
 from support.actor import Actor, cases_in
-from support.chat_server import DROP, completion, error
+from support.chat_server import DROP, STALL, completion, error
 from support.projects import REPOSITORY, SHOP, copy_project, generated, snapshot, stored
 
 THREE_PACKS = SHOP + "suites: {default: {variants: 8}}\n"
@@ -135,3 +136,12 @@ def test_an_outage_costs_no_case(project, server):
     server.behave = lambda request: error(503) if 2 < len(server.requests) < 200 else None
     report = project(THREE_PACKS).generate(model=Endpoint(server.url, "m"), per_call=1)
     assert (report.written, report.complete) == (48, True)
+
+
+def test_a_stall_does_not_cost_the_whole_timeout(project, server, monkeypatch):
+    monkeypatch.setattr("casegrid.models.limiter._LEAST_TIMEOUT", 0)
+    server.first(STALL)  # for 30 s, after which it would count as a dropped connection
+    stalls, stalled = [], Limiter.stalled
+    monkeypatch.setattr(Limiter, "stalled", lambda self: stalls.append(stalled(self)))
+    assert project(SHOP).generate(model=Endpoint(server.url, "m"), per_call=1, verify=False).complete
+    assert stalls

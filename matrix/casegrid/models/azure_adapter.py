@@ -63,7 +63,7 @@ class Connection:
                 raise ModelError(message) from None
             raise RequestError("the connection to the model was lost", retry=True) from None
         except TimeoutError:
-            raise StalledError("the model gave no reply in time", retry=True) from None
+            raise StalledError from None
         self._reached = True
         return Response(response.status_code, response.headers, response.content)
 

@@ -36,11 +36,11 @@ class Chat:
     def extra_tokens(self) -> int:
         return self._dialect.thinking
 
-    async def send(self, prompt: Prompt, timeout: float) -> Reply:
+    async def send(self, prompt: Prompt) -> Reply:
         endpoint, sent = self._endpoint, self._dialect
         try:
             response = await self._connection.request(
-                endpoint.address.url, min(timeout, endpoint.timeout), json=sent.body(endpoint.name, prompt)
+                endpoint.address.url, endpoint.timeout, json=sent.body(endpoint.name, prompt)
             )
         except RequestError as error:
             return Reply(error)

@@ -30,4 +30,5 @@ class CutOffError(UnusableError):
 
 
 class StalledError(RequestError):
-    """No reply came in time."""
+    def __init__(self) -> None:
+        super().__init__("the model gave no reply in time", retry=True)

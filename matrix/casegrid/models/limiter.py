@@ -10,7 +10,7 @@ from casegrid.models.quota import GuessedQuota, StatedQuota, header_number
 MOST_IN_FLIGHT = 64  # unless the user says otherwise
 PATIENCE = 600  # seconds of being refused
 _BEFORE_ANY_REPLY = 4  # requests, a second apart
-_LEAST_TIMEOUT = 15
+_LEAST_TIMEOUT = 10
 
 
 class Ticket(NamedTuple):
@@ -30,7 +30,7 @@ class Limiter:
         self._most, self._chosen, self._timeout = concurrency or MOST_IN_FLIGHT, concurrency is not None, timeout
         self._requests, self._tokens = StatedQuota("requests", rpm), StatedQuota("tokens", tpm)
         self._guess = GuessedQuota()
-        self._window = self._replies = 0
+        self._window = self._replies = self._largest = 0
         self._last_sent, self._slowest, self._tariff = -inf, 0.0, 1.0
         self._refused_since: float | None = None
 
@@ -39,9 +39,12 @@ class Limiter:
         """For one request. A larger one would waste much of each minute's quota, or never fit."""
         return self._tokens.limit / self._tariff / 6
 
-    def timeout(self) -> float:
+    def has_stalled(self, ticket: Ticket, attempts: int, now: float) -> bool:
         """Once it is known how long replies take, a stall need not cost the whole timeout."""
-        return min(self._timeout, max(_LEAST_TIMEOUT, 5 * self._slowest)) if self._replies >= 10 else self._timeout
+        if self._replies < 3 or self._timeout == inf:
+            return False
+        likely = self._slowest * max(ticket.tokens / self._largest, 1)
+        return now - ticket.sent_at > max(_LEAST_TIMEOUT, 5 * likely) * (1 + attempts)
 
     def opens_at(self, in_flight: int) -> float:
         if in_flight < max(self._window, 1):
@@ -68,7 +71,7 @@ class Limiter:
     def replied(self, ticket: Ticket, now: float) -> None:
         took = now - ticket.sent_at
         first, self._replies, self._refused_since = not self._replies, self._replies + 1, None
-        self._slowest = max(self._slowest, took)
+        self._slowest, self._largest = max(self._slowest, took), max(self._largest, ticket.tokens)
         if (first and self._chosen) or self._requests.heard or self._tokens.heard:
             self._window = self._most
         else:

@@ -87,9 +87,27 @@ class Pool:
             self._usage.input_tokens += sent
             self._usage.output_tokens += got
 
+    async def _send(self, pack: Pack, ticket: Ticket) -> Reply:
+        loop = asyncio.get_running_loop()
+
+        def watch() -> None:
+            nonlocal timer
+            if self._limiter.has_stalled(ticket, pack.members[0].attempts + pack.resent, time.monotonic()):
+                deadline.reschedule(loop.time())
+            else:
+                timer = loop.call_later(1, watch)
+
+        timer = loop.call_later(1, watch)
+        try:
+            async with asyncio.timeout(None) as deadline:
+                return await self._sender.send(pack.prompt)
+        except TimeoutError:
+            return Reply(StalledError())
+        finally:
+            timer.cancel()
+
     async def _fly(self, pack: Pack, ticket: Ticket) -> None:
-        limiter, again = self._limiter, pack.resent or pack.members[0].attempts
-        reply = await self._sender.send(pack.prompt, inf if again else limiter.timeout())
+        limiter, reply = self._limiter, await self._send(pack, ticket)
         content = reply.content
         limiter.hear(ticket, reply.headers)
         self._count(pack, reply)

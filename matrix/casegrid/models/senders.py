@@ -25,7 +25,7 @@ class Sender(Protocol):
     def extra_tokens(self) -> int:
         """What it adds to each prompt's cap."""
 
-    async def send(self, prompt: Prompt, timeout: float) -> Reply:
+    async def send(self, prompt: Prompt) -> Reply:
         """Raises `ModelError` if no request can succeed."""
 
 
@@ -35,7 +35,7 @@ class _OwnModel:
     def __init__(self, model: Model, threads: ThreadPoolExecutor) -> None:
         self._model, self._threads = model, threads
 
-    async def send(self, prompt: Prompt, timeout: float) -> Reply:
+    async def send(self, prompt: Prompt) -> Reply:
         name = name_of(self._model)
         try:
             complete: Callable[[Prompt], Any] = self._model.complete
