@@ -78,6 +78,13 @@ def test_forty_tiers(cases):
     assert values(cases(taxonomy)) == [floor + step for floor in floors[1:] for step in (-1, 0)]
 
 
+def test_a_long_list_is_not_read_as_tiers(project):
+    let = {"count": "floors | select('le', n) | list | length"}
+    rules = {"odd": "count is odd", "even": None}
+    made = project(one_scenario(N, rules, facts={"floors": list(range(0, 50_000, 400))}, let=let, variants=2))
+    assert made.generate().warnings == []
+
+
 def test_a_where_that_picks_a_tier(cases):
     given = N | {"tier": {"from": "catalog", "where": "tier.min <= n and (tier.max is none or n <= tier.max)"}}
     found = cases(one_scenario(given, paying("{{ tier.off }}"), variants=4), TIER_TABLE)

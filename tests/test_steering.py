@@ -160,6 +160,12 @@ def test_a_threshold_that_two_givens_must_move_to_reach(cases, opened, when, dec
     assert {bought for bought, opened, _ in drawn(found, "bought", "opened") if decided(bought, opened)} >= {3650, 3651}
 
 
+def test_a_threshold_in_a_corner_between_two_slanting_limits(cases):
+    given = {"a": {"min": 1, "max": 200}, "b": {"min": 0, "max": 200}}
+    found = cases(one_scenario(given, {"in": "a + b <= 201 and a * 2 - b > 383", "out": None}, variants=4))
+    assert {a * 2 - b for a, b, _ in drawn(found, "a", "b") if a + b <= 201} >= {383, 384}
+
+
 def test_a_threshold_that_only_the_top_of_another_range_allows(cases):
     given = {"total": {"min": 1, "max": 100_000}, "used": {"min": 0, "max": "total"}}
     found = cases(one_scenario(given, {"in": "used >= 99_990", "out": None}, variants=2))

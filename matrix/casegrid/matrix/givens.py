@@ -230,6 +230,10 @@ class OneRow(Domain):
 
 
 class ManyRows(OneRow):
+    def __init__(self, scenario: Scenario, given: Given) -> None:
+        super().__init__(scenario, given)
+        self._count_varies = bool(given.count and scenario.names_behind([given.count]) & scenario.givens.keys())
+
     def count(self, scope: Scope) -> int:
         assert self.given.count
         count = self.given.count(scope)
@@ -239,7 +243,9 @@ class ManyRows(OneRow):
         return int(count)
 
     def admits(self, scope: Scope, value: Any) -> bool:
-        return len(value) == self.count(scope) and all(OneRow.admits(self, scope, row) for row in value)
+        if self._count_varies and len(value) != self.count(scope):
+            return False
+        return not (value and self._varies) or all(self.meets(scope, row) for row in value)
 
     def admit_crossed(self, scope: Scope, value: Any) -> None:
         assert self.given.count

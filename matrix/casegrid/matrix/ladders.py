@@ -14,8 +14,13 @@ from casegrid.taxonomy.expressions.expression import Expression, Scope
 from casegrid.taxonomy.expressions.values import NUMBERS, Row, UndefinedError
 from casegrid.taxonomy.model import Given
 
-MOST_RUNGS = 100
+_RUNGS = 100
+_TURNS = 1_000
 _ITEM = nodes.Name("<item>", "load")
+
+
+class TooLongError(LookupError):
+    """The list is a catalog to search, and too long for each item to be a threshold."""
 
 
 class Loop(NamedTuple):
@@ -46,7 +51,7 @@ def as_loop(node: nodes.Node) -> tuple[Loop, nodes.Compare] | None:
 
 
 def only_row(given: Given, where: Expression, scope: Scope) -> Row | None:
-    """The row that meets `where`, if just one does. The given's name in `scope` is left on it."""
+    """The row that meets `where`, if just one does. The given's name in `scope` is then left on it."""
 
     def meeting() -> Iterator[Row]:
         for row in given.table.rows.values() if given.table else ():
@@ -54,11 +59,9 @@ def only_row(given: Given, where: Expression, scope: Scope) -> Row | None:
             if where.holds(scope):
                 yield row
 
-    rows = list(islice(meeting(), 2))
-    if len(rows) != 1:
-        return None
-    scope[given.name] = rows[0]
-    return rows[0]
+    before, rows = scope[given.name], list(islice(meeting(), 2))
+    scope[given.name] = rows[0] if len(rows) == 1 else before
+    return rows[0] if len(rows) == 1 else None
 
 
 class Ladder:
@@ -75,7 +78,7 @@ class Ladder:
         self._last: tuple[list[Any], tuple[Any, ...]] | None = None
 
     def rungs(self, scope: Names) -> tuple[Any, ...]:
-        """The different numbers that the measure is compared with, in order; none if there are too many."""
+        """The different numbers that the measure is compared with, in order."""
         inputs = [scope[name] for name in self._inputs]
         if self._last is None or self._last[0] != inputs:
             self._last = inputs, self._work_out(scope)
@@ -84,7 +87,9 @@ class Ladder:
     def _work_out(self, scope: Names) -> tuple[Any, ...]:
         outer = {name: scope[name] for name in self._rung.references.names.difference(self._names)}
         rungs = set()
-        for item in self._source.closure(scope):
+        for count, item in enumerate(self._source.closure(scope)):
+            if count == _TURNS:
+                raise TooLongError
             turn = dict(zip(self._names, item if len(self._names) > 1 else [item], strict=True))
             try:
                 rung = self._rung.closure(outer | turn)
@@ -92,8 +97,8 @@ class Ladder:
                 continue
             if type(rung) in NUMBERS:
                 rungs.add(rung)
-            if len(rungs) > MOST_RUNGS:
-                return ()
+        if len(rungs) > _RUNGS:
+            raise TooLongError
         return tuple(sorted(rungs))
 
     def limit(self, parity: int) -> Expression:

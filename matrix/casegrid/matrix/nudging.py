@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from copy import copy
 from enum import IntEnum
+from itertools import chain
 from typing import Any
 
 from jinja2 import nodes
@@ -42,7 +43,7 @@ class _Nudging(Compiler):
     def changes(self, expression: Expression) -> bool:
         if not self._names <= expression.references.names:
             return False
-        filters = (expression.tree, *expression.tree.find_all(nodes.Filter))
+        filters = chain([expression.tree], expression.tree.find_all(nodes.Filter))
         return expression.compares(self._measure) or any(self._nudged(node) is not node for node in filters)
 
     def _nudged(self, node: nodes.Node) -> nodes.Node:

@@ -6,7 +6,7 @@ from typing import Any
 
 from casegrid.matrix.conditions import Condition
 from casegrid.matrix.groups import Group, Point
-from casegrid.matrix.ladders import only_row
+from casegrid.matrix.ladders import TooLongError, only_row
 from casegrid.taxonomy import limits
 from casegrid.taxonomy.expressions.arithmetic import subtract
 from casegrid.taxonomy.expressions.comparison import COMPARISONS, truthy
@@ -99,7 +99,7 @@ def _limits(condition: Condition, scopes: Sequence[Scope]) -> set[Any] | None:
     ladder = comparison.ladder
     for scope in scopes if comparison.limit_is_drawn else scopes[:1]:
         METER.steps = 0
-        with suppress(*_UNASKED):
+        try:
             if ladder is None:
                 limit = comparison.limit.closure(scope)
                 found.add(limit if type(limit) in NUMBERS else repr(limit))
@@ -107,4 +107,8 @@ def _limits(condition: Condition, scopes: Sequence[Scope]) -> set[Any] | None:
                 return set()  # it narrows a free choice, and does not pick a tier
             elif rungs := ladder.rungs(scope):
                 found.add(rungs)
+        except TooLongError:
+            return set()
+        except _UNASKED:
+            continue
     return found or (None if ladder is None and comparison.limit_is_drawn else set())

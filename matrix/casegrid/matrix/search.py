@@ -16,6 +16,7 @@ from casegrid.matrix.givens import Domain, ManyRows, NoValueError, Numbers, OneR
 from casegrid.matrix.groups import Point
 from casegrid.matrix.regions import Nearest, Partition, Region, identity
 from casegrid.matrix.shortlists import shortlist
+from casegrid.taxonomy.expressions.comparison import COMPARISONS
 from casegrid.taxonomy.expressions.expression import Scope
 
 MOST_POINTS = 20_000  # besides one pass over each table
@@ -28,6 +29,13 @@ _SHORT_RANGE = 16
 _TOP = Decimal("Infinity")  # of whatever range a given then has
 
 
+def _could_be_nearer(condition: Condition, nearest: Nearest) -> bool:
+    """Whole numbers come no nearer than 1 on the side that does not include the limit."""
+    assert condition.comparison
+    includes_limit = COMPARISONS[condition.comparison.operator](0, 0) == nearest.holds
+    return bool(nearest.distance > (0 if includes_limit or type(nearest.distance) is not int else 1))
+
+
 def _how_far(margins: Mapping[Condition, Any]) -> tuple[int, float]:
     return len(margins), sum(abs(float(margin or 0)) for margin in margins.values())
 
@@ -36,6 +44,7 @@ class Search:
     def __init__(self, partition: Partition, base: Mapping[str, Any], random: Random) -> None:
         self._partition, self._group, self._base, self._random = partition, partition.group, base, random
         self._needed = {name for domain in (*self._group.domains, *self._group.crossed) for name in domain.needs}
+        self._ranges = {domain.name for domain in self._group.domains if isinstance(domain, Numbers)}
         self._swept: set[tuple[Any, ...]] = set()
         self._lines: dict[tuple[Any, ...], dict[int, Region | None]] = {}
         self._scanned: set[tuple[Any, ...]] = set()
@@ -56,9 +65,11 @@ class Search:
                 nearest, before = region.nearest[condition], self._tried
                 if not self._crossed(region, condition):
                     self._sweep(nearest.points[0], self._behind(condition))
-                elif nearest.distance and polished < _POLISH_POINTS:
+                elif polished < _POLISH_POINTS and _could_be_nearer(condition, nearest):
                     self._sweep(nearest.points[0], self._behind(condition))
                     polished += self._tried - before
+                elif not self._across(region, condition):
+                    self._sweep(nearest.points[0], self._behind(condition) & self._ranges)
             elif not self._catch_up():
                 return
 
@@ -66,6 +77,17 @@ class Search:
         nearest = region.nearest[condition]
         others = (other.nearest.get(condition) for other in self._partition.regions.values())
         return any(other and other.limit == nearest.limit and other.holds != nearest.holds for other in others)
+
+    def _across(self, region: Region, condition: Condition) -> list[Region]:
+        """The regions known that differ from `region` in their answer to `condition` alone."""
+        at, answers = self._partition.conditions.index(condition), region.answers
+        return [
+            other
+            for other in self._partition.regions.values()
+            if other is not region
+            and other.answers[:at] == answers[:at]
+            and other.answers[at + 1 :] == answers[at + 1 :]
+        ]
 
     def _behind(self, condition: Condition) -> set[str]:
         """The givens that `condition` reads, and those that bound them."""
@@ -97,13 +119,17 @@ class Search:
         self._partition.add(point)
         for _ in range(_STEPS_A_CLIMB):
             upset = self._upset(region, point)
-            self._trail = [point]
+            self._trail, self._lines = [point], {}  # the trail must hold the points that were tried before, too
             self._sweep(point, {name for other in upset for name in self._behind(other)} - condition.givens)
             if region.nearest[condition].points[0] is not own:
                 return
             start, point = point, min(self._trail, key=lambda tried: _how_far(self._upset(region, tried)))
             if point is start:
-                return
+                break
+        if len(condition.givens) > 1:  # its own givens may be what trade against each other
+            for side in (region, *self._across(region, condition)):
+                if nearest := side.nearest.get(condition):
+                    self._sweep(nearest.points[0], condition.givens & self._ranges)
 
     def _upset(self, region: Region, point: Point) -> dict[Condition, Any]:
         """The conditions that keep `point` out of `region`, each with its margin there."""

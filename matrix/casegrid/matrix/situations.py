@@ -94,7 +94,7 @@ class _TrialScope(Scope):
         situation = self.trial.situation
         group = situation.rules.group_of.get(name)
         if group is None:
-            return super().__missing__(name)
+            return super().__missing__(name) if name in situation.rules.drawn_lets else situation.scope[name]
         self.update(self.trial.regions.setdefault(group, situation.surveys[group].regions[0]).points[0])
         return self[name]
 
@@ -102,6 +102,8 @@ class _TrialScope(Scope):
 class Situation:
     def __init__(self, rules: "Rules", base: Mapping[str, Any], surveys: dict[Group, Survey]) -> None:
         self.rules, self.base, self.surveys = rules, base, surveys
+        self.scope = rules.scenario.scope(base)
+        """Keeps the values that no draw changes, for all trials."""
         self.sound = True
         self.problems: list[Problem] = []
         """Givens that no outcome covers, and rules that fail."""
@@ -166,7 +168,7 @@ class Situation:
             return  # the foot of the first tier, or a clamp that no draw sets off
         scenario, nudge = self.rules.scenario, self.rules.nudge(condition)
         over_a_range = len(condition.givens) == 1 and all(scenario.givens[name].low for name in condition.givens)
-        settings = settings_key(condition.settings, scenario.scope(self.base)) if over_a_range else ()
+        settings = settings_key(condition.settings, self.scope) if over_a_range else ()
         threshold = Threshold(condition, closest.limit, settings)
         on_threshold = opposite is not None or closest.distance == 0
         margins = (
@@ -222,6 +224,7 @@ class Rules:
         self._analysis = analysis = Analysis(scenario, [name for name in scenario.givens if name not in crossed])
         self._groups = groups_of(analysis, list(self.domains.values()))
         self.group_of = {domain.name: group for group in self._groups for domain in group.domains}
+        self.drawn_lets = {name for name, let in scenario.lets.items() if analysis.names(let.tree) & analysis.drawn}
         self._fixed = [condition.test for condition in analysis.conditions if not condition.givens]
         settings = [*self._fixed, *(setting for group in self._groups for setting in group.settings)]
         self._inputs = sorted({name for setting in settings for name in analysis.names(setting.tree)})
