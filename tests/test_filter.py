@@ -208,3 +208,10 @@ def test_a_full_disk_leaves_the_old_output(monkeypatch):
     with pytest.raises(CasegridError, match="No space left"):
         run("in.csv", TABLE)
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"in.csv": TABLE, "out.csv": "before"}
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.csv", "text\nX\n"), ("a.jsonl", '{"text": "X"}\n')])
+def test_kept_text_is_not_normalised(tmp_path, name, content):
+    (source := tmp_path / name).write_bytes(content.replace("X", "Cafe\u0301\u00a0noir\u200b").encode())
+    filter_table(source, column="text", output=tmp_path / f"kept{name}")
+    assert (tmp_path / f"kept{name}").read_bytes() == source.read_bytes()

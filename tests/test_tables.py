@@ -93,3 +93,12 @@ def test_a_cell_merged_down_applies_to_each_of_its_rows(read):
     book.active.merge_cells("B2:B3")
     book.save(data)
     assert [row["aisle"] for row in read("merged.xlsx", data.getvalue())] == ["Tea", "Tea", "Jam", None]
+
+
+def test_text_that_looks_the_same_is_the_same_in_every_format(read):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    for row in (["id", "name"], [1, "Cafe\u0301\u00a0cr\u00e8me"]):
+        book.active.append(row)
+    book.save(data)
+    escaped = '[{"id": 1, "name": "Cafe\\u0301\\u00a0cr\\u00e8me"}]'
+    assert read("a.xlsx", data.getvalue()) == read("a.json", escaped) == [{"id": 1, "name": "Café crème"}]

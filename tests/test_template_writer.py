@@ -1,3 +1,5 @@
+import pytest
+
 from support.projects import SHOP, generated, one_scenario
 
 LAMP = "suites: {default: {only: {persona: [guest]}, cross: {item: [A1], age: [1]}}}\n"
@@ -43,8 +45,8 @@ def test_empty_phrases_and_turns_are_passed_over(project):
 
 def test_words_are_not_repeated_while_other_phrases_remain(project):
     shop = project(one_scenario({}, DONE, variants=4, says=["One.", "Two.", "Three."]))
-    assert shop.generate().repeated == 1
-    assert {case.customer_request for case in list(shop.cases())[:3]} == {"One.", "Two.", "Three."}
+    assert shop.generate().written == 3
+    assert {case.customer_request for case in shop.cases()} == {"One.", "Two.", "Three."}
 
 
 def test_a_tables_text_is_never_rendered(project):
@@ -56,5 +58,29 @@ def test_a_scenario_with_no_phrases_is_listed_as_missing(project, cli):
     project(SHOP.replace("[returns]\n  persona", "[returns, billing]\n  persona"))
     result = cli("generate")
     assert result.code == 1
-    assert "12 planned = 6 written + 0 kept + 6 missing" in result.out
+    assert "12 planned = 6 written + 6 missing" in result.out
     assert "'billing' has no phrases: add `says` and `outcomes` to it, or use a model" in result.out
+
+
+@pytest.mark.parametrize(
+    ("value", "says", "opening"),
+    [
+        ("Pro", "I have a problem.", "I have a problem. The x is Pro."),
+        ("NO", "I need it now, no less.", "I need it now, no less. The x is NO."),
+        (29, "It came {% if x > 60 %}ages{% else %}a while{% endif %} ago.", "It came a while ago. The x is 29."),
+        (1, "It came {{ 'yesterday' if x == 1 else 'earlier' }}.", "It came yesterday."),
+        (True, "Help.", "Help. (x: yes)"),
+    ],
+)
+def test_a_value_counts_as_stated_only_if_it_is(project, value, says, opening):
+    assert turns(generated(project(one_scenario({"x": [value]}, DONE, mention=["x"], says=[says])))[0]) == [opening]
+
+
+def test_a_deciding_given_that_only_the_goal_holds_is_told(project):
+    rules, goal = {"ok": "wear == 'new'", "no": None}, "Return a {{ wear }} lamp"
+    taxonomy = one_scenario({"wear": ["new", "torn"]}, rules, variants=2, goal=goal)
+    taxonomy["scenarios"]["s"]["setup"] = {}
+    assert {case["customer_request"] for case in generated(project(taxonomy))} == {
+        "Hello. (Return a new lamp)",
+        "Hello. (Return a torn lamp)",
+    }

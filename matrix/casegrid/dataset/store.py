@@ -1,7 +1,5 @@
 """One suite's folder under datasets/. Cases stream through it, and a file is only ever replaced whole."""
 
-import filecmp
-import os
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -14,6 +12,7 @@ from pydantic import ValidationError
 from casegrid.dataset.case import Case, Stored
 from casegrid.dataset.manifest import FORMAT_VERSION, Manifest
 from casegrid.errors import CasegridError
+from casegrid.replacing import replace_file
 
 _Stored = TypeVar("_Stored", bound=Stored)
 
@@ -46,22 +45,6 @@ def _validate(model: type[_Stored], data: Any, where: str) -> _Stored:
         error = failure.errors()[0]
         key = ".".join(map(str, error["loc"])) or model.__name__.lower()
         raise CasegridError(f"{where}: {key}: {error['msg']}. Mend it, or restore the file.") from None
-
-
-def _replace(path: Path, chunks: Iterable[bytes]) -> bool:
-    """Whether the file changed."""
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
-    try:
-        with draft.open("wb") as file:
-            file.writelines(chunks)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists() and filecmp.cmp(draft, path, shallow=False):
-            return False
-        draft.replace(path)
-        return True
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def spool_case(spool: IO[bytes], case: dict[str, Any]) -> Span:
@@ -127,8 +110,8 @@ class Store:
                     yield source.read(span.length) + b"\n"
 
         self.folder.mkdir(parents=True, exist_ok=True)
-        return _replace(self.path, chunks())
+        return replace_file(self.path, chunks())
 
     def save_manifest(self, manifest: Manifest) -> None:
         options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
-        _replace(self._manifest_path, [orjson.dumps(manifest.model_dump(), option=options)])
+        replace_file(self._manifest_path, [orjson.dumps(manifest.model_dump(), option=options)])

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
+
+from jinja2 import nodes
 
 from casegrid.generation.gates.folding import holds
 from casegrid.generation.gates.languages import language_of
@@ -13,7 +16,7 @@ from casegrid.generation.jobs import Job, Mention, Words
 from casegrid.taxonomy.expressions.expression import Expression, RuleError, Scope
 from casegrid.taxonomy.expressions.meter import Recording
 from casegrid.taxonomy.expressions.printing import show
-from casegrid.taxonomy.model import Scenario
+from casegrid.taxonomy.model import Scenario, expressions_in
 
 _VAGUE_OPENINGS = ("Hello, I need some help.", "Hi, can someone help me with something?")
 _GREETING = re.compile(r"(Hi|Hello|Hey|Dear|Good (morning|afternoon|evening))\b")
@@ -58,13 +61,23 @@ def _join(phrases: Iterable[_Phrase]) -> str:
     return " ".join([*(f"{text}." if text[-1].isalnum() else text for text in others), last])
 
 
+@lru_cache(maxsize=10_000)
+def _branches(phrase: Expression) -> bool:
+    return any(isinstance(node, nodes.If | nodes.CondExpr) for node in (phrase.tree, *phrase.tree.find_all(nodes.Node)))
+
+
 def _states(phrases: list[_Phrase], mention: Mention, job: Job) -> bool:
     value, language = mention.value, language_of(job.cell.values)
-    # A phrase may word a number or a flag in its own way ("yesterday", "gift-wrapped"), or translate a text.
-    if not isinstance(value, str | list) or (language.code != "en" and not is_code(show(value))):
+    # A phrase may word a flag or a number in its own way ("gift-wrapped", "2 weeks"), or translate a text.
+    # One that only branches on a number ("ages ago") does not state it.
+    free = isinstance(value, bool) or value in (0, 1) or (language.code != "en" and not is_code(show(value)))
+    if free or not isinstance(value, str | list):
         paths = set(mention.expression.references.paths)
-        if any(paths.issubset(phrase.expression.references.paths) for phrase in phrases):
-            return True
+        for phrase in phrases:
+            if paths.issubset(phrase.expression.references.paths) and (
+                free or not _branches(phrase.expression) or holds(phrase.text, show(value))
+            ):
+                return True
     text = " ".join([phrase.text for phrase in phrases])
     if isinstance(value, str) and holds(text, value):
         return True
@@ -72,8 +85,18 @@ def _states(phrases: list[_Phrase], mention: Mention, job: Job) -> bool:
 
 
 def _plainly(mention: Mention, job: Job) -> _Phrase:
-    form = "The {} is {}." if language_of(job.cell.values).code == "en" else "({}: {})"
-    return _Phrase(form.format(mention.label, show(mention.value)), mention.expression)
+    value = mention.value
+    sentence = language_of(job.cell.values).code == "en" and not isinstance(value, bool | list)
+    text = ("yes" if value else "no") if isinstance(value, bool) else show(value)
+    return _Phrase(("The {} is {}." if sentence else "({}: {})").format(mention.label, text), mention.expression)
+
+
+@lru_cache(maxsize=10_000)
+def _in_the_goal_alone(scenario: Scenario) -> set[str]:
+    """The givens that decide the truth, and that a system can learn only from what the goal says."""
+    deciding = scenario.givens.keys() & scenario.names_behind(scenario.deciding())
+    elsewhere = scenario.names_behind([*scenario.mention, *expressions_in(scenario.setup)])
+    return (deciding & scenario.names_behind([scenario.goal])) - elsewhere
 
 
 def _compose(job: Job, scope: Scope, random: Random) -> tuple[str, list[str]]:
@@ -95,6 +118,8 @@ def _compose(job: Job, scope: Scope, random: Random) -> tuple[str, list[str]]:
         turns = [vague, [*persona, *details], *later] if telling else [[*persona, *vague], details, *later]
     said = [phrase for turn in turns[job.withholds :] for phrase in turn]
     turns[job.withholds] += [_plainly(mention, job) for mention in job.mentions if not _states(said, mention, job)]
+    if (needed := _in_the_goal_alone(scenario)) and needed - scenario.names_behind(p.expression for p in said):
+        turns[job.withholds].append(_Phrase(f"({job.goal})", scenario.goal))
     opening, *follow_ups = map(_join, turns)
     return opening, follow_ups
 

@@ -110,5 +110,5 @@ class Plan:
         return self._draw(slot, *self._aims[slot.name])
 
     def is_needed(self, slot: Slot) -> bool:
-        """Whether the slot is the one matched to an outcome or to a side of a threshold."""
-        return not self.obstacle(slot) and slot.name in self._needed
+        """Whether the slot is the one matched to a side of a threshold."""
+        return not self.obstacle(slot) and slot.name in self._needed and self._aims[slot.name][1].edge is not None

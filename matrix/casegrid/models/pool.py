@@ -89,6 +89,7 @@ class Pool:
 
     async def _send(self, pack: Pack, ticket: Ticket) -> Reply:
         loop = asyncio.get_running_loop()
+        timer: asyncio.TimerHandle
 
         def watch() -> None:
             nonlocal timer

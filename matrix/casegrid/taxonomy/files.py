@@ -30,11 +30,12 @@ def as_saved(path: Path, root: Path) -> Path:
     return path
 
 
-def read_text(path: Path, name: str, limit: int) -> str:
+def read_text(path: Path, name: str, limit: int, *, verbatim: bool = False) -> str:
     """The clean text of a UTF-8, UTF-16 or UTF-32 file of at most `limit` bytes, which messages call `name`."""
     data = read_bytes(path, name, limit)
     try:
-        return clean_text(data.decode(json.detect_encoding(data)))
+        text = data.decode(json.detect_encoding(data))
+        return text if verbatim else clean_text(text)
     except UnicodeDecodeError as error:
         place = Place(name, data.count(b"\n", 0, error.start) + 1)
         advice = "Save it as UTF-8 (in Excel, as 'CSV UTF-8')."

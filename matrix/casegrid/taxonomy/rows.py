@@ -106,13 +106,16 @@ def _sheets(data: bytes, file: str, sheet: str | None) -> Iterator[Grid]:
         raise refuse(file, 1, f"cannot read this workbook: {error}.") from None
 
 
-def read_grids(path: Path, file: str, key: str | None, sheet: str | None = None) -> Iterator[Grid]:
+def read_grids(
+    path: Path, file: str, key: str | None, sheet: str | None = None, *, verbatim: bool = False
+) -> Iterator[Grid]:
     """A delimited file's one grid, or one for each sheet of a workbook. `key` is a column to tell the delimiter by."""
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
         yield from _sheets(read_bytes(path, file, limits.TABLE_BYTES), file, sheet)
     else:
-        yield _delimited(read_text(path, file, limits.TABLE_BYTES), file, key, "\t,;|" if suffix == ".tsv" else ",;\t|")
+        text = read_text(path, file, limits.TABLE_BYTES, verbatim=verbatim)
+        yield _delimited(text, file, key, "\t,;|" if suffix == ".tsv" else ",;\t|")
 
 
 def under_header(grid: Grid, file: str, key: str) -> tuple[list[str], GridRow, list[GridRow]]:
@@ -162,9 +165,11 @@ def _items(text: str, values: list[Any]) -> Iterator[JsonRow]:
         yield line, value, text[start:end]
 
 
-def read_json(path: Path, file: str, *, decoder: json.JSONDecoder = _PLAIN, any_shape: bool = False) -> list[JsonRow]:
+def read_json(
+    path: Path, file: str, *, decoder: json.JSONDecoder = _PLAIN, any_shape: bool = False, verbatim: bool = False
+) -> list[JsonRow]:
     """The lines of a JSONL file, or the items of a JSON list. With `any_shape`, other JSON is one row."""
-    text = read_text(path, file, limits.TABLE_BYTES)
+    text = read_text(path, file, limits.TABLE_BYTES, verbatim=verbatim)
     if path.suffix.lower() == ".jsonl":
         lines = enumerate(text.split("\n"), 1)
         return [(n, _json_value(line, file, n, decoder), line.strip()) for n, line in lines if line.strip()]

@@ -8,6 +8,7 @@ from casegrid.errors import Place, Problem, TaxonomyError
 from casegrid.taxonomy.columns import AmbiguousNumberError, type_column
 from casegrid.taxonomy.expressions.arithmetic import decimal
 from casegrid.taxonomy.expressions.values import Table, describe
+from casegrid.taxonomy.files import clean_text
 from casegrid.taxonomy.rows import (
     JSON_SUFFIXES,
     SUFFIXES,
@@ -35,7 +36,9 @@ def _from_grid(grid: Grid, file: str, key: str) -> _Rows:
     for position, name in enumerate(header):
         try:
             if name:
-                columns[name] = type_column([cells[position].strip() for _, cells, _ in body], grid.delimiter)
+                columns[name] = type_column(
+                    [clean_text(cells[position]).strip() for _, cells, _ in body], grid.delimiter
+                )
         except AmbiguousNumberError as error:
             raise refuse(file, body[error.row][0], f"in the column '{name}', {error}") from None
     rows = zip(*columns.values(), strict=True)
@@ -55,7 +58,7 @@ def _from_objects(found: list[JsonRow], file: str, key: str) -> _Rows:
     for name in columns:
         if any(isinstance(row[name], str) for _, row in rows):
             for _, row in rows:
-                row[name] = id_text(row[name])
+                row[name] = clean_text(text) if isinstance(text := id_text(row[name]), str) else text
     return rows
 
 

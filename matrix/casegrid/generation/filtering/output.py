@@ -3,9 +3,7 @@
 import csv
 import io
 import json
-import os
 import re
-import shutil
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
@@ -13,6 +11,7 @@ from typing import Any
 
 from casegrid.errors import CasegridError
 from casegrid.generation.filtering.source import Source, as_text
+from casegrid.replacing import replace_file
 from casegrid.taxonomy.rows import JSON_SUFFIXES, SUFFIXES
 
 _LINE_BREAK = re.compile(r"[\r\n]\s*")  # JSON has none inside a string
@@ -92,16 +91,7 @@ def _content(source: Source, kept: list[int], suffix: str) -> bytes:
 def write_rows(source: Source, kept: list[int], output: Path) -> None:
     """Replaces `output`, whole or not at all, with the rows at the positions `kept`."""
     content = _content(source, kept, output.suffix.lower())
-    draft = output.with_name(f".casegrid.{os.urandom(4).hex()}.tmp")
     try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if output.exists():
-            shutil.copymode(output, draft)
-        draft.replace(output)
+        replace_file(output, [content])
     except OSError as error:
         raise CasegridError(f"Cannot write {output}: {error.strerror}.") from None
-    finally:
-        draft.unlink(missing_ok=True)

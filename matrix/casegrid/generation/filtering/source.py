@@ -71,11 +71,11 @@ def _read(path: Path, column: str, sheet: str | None) -> Source:
     if sheet is not None and suffix != ".xlsx":
         raise CasegridError(f"{path} is not a workbook, so it has no sheet '{sheet}'.")
     if suffix in JSON_SUFFIXES:
-        if objects := read_json(path, file):
+        if objects := read_json(path, file, verbatim=True):
             names = object_columns(objects, file, column)
             values = [list(map(row.get, names)) for _, row, _ in objects]
             return Source(path, names, [row[0] for row in objects], values, [row[2] for row in objects])
-    elif (grid := next(read_grids(path, file, column, sheet))).rows:
+    elif (grid := next(read_grids(path, file, column, sheet, verbatim=True))).rows:
         names, header, body = under_header(grid, file, column)
         if body:
             lines, sources = [row[0] for row in body], [row[2] for row in body]
