@@ -49,16 +49,18 @@ class Project:
         (folder / "taxonomy.schema.json").write_bytes(orjson.dumps(json_schema(), option=orjson.OPT_INDENT_2))
         return project
 
-    def _inspect(self, book: RuleBook) -> tuple[Taxonomy, list[Problem]]:
+    def _inspect(self, book: RuleBook | None) -> tuple[Taxonomy, list[Problem]]:
+        """With no `book`, the rules are not run."""
         taxonomy, problems = load_taxonomy(self.root)
-        problems += check_rules(taxonomy, book)
+        if book:
+            problems += check_rules(taxonomy, book, taxonomy.scenarios.values())
         if (self.root / "templates").is_dir():
             from casegrid.generation.prompting import Prompter
 
             problems += Prompter(taxonomy).check()
         return taxonomy, sorted(set(problems))
 
-    def _load(self, book: RuleBook) -> tuple[Taxonomy, list[Problem]]:
+    def _load(self, book: RuleBook | None) -> tuple[Taxonomy, list[Problem]]:
         taxonomy, problems = self._inspect(book)
         if any(problem.severity == "error" for problem in problems):
             raise TaxonomyError(*problems)
@@ -104,8 +106,18 @@ class Project:
     def _start(self, suite: str, options: Options, resources: ExitStack, dry: bool = False) -> Run:
         check_options(options)
         book = RuleBook()
-        taxonomy, warnings = self._load(book)
+        by_templates = not dry and options.get("model") is None  # that writer runs the rules' checks as it starts
+        taxonomy, warnings = self._load(None if by_templates else book)
         return Run(matrix_of(taxonomy, suite), book, warnings, options, resources, dry)
+
+    def _write_from_templates(self, suite: str, options: Options) -> Report:
+        try:
+            with ExitStack() as resources:
+                return write_from_templates(self._start(suite, options, resources))
+        except CasegridError as error:
+            failure = error
+        self._load(RuleBook())  # the project's mistakes come first, and all together
+        raise failure
 
     def estimate(self, suite: str = "default", **options: Unpack[Options]) -> Estimate:
         """The calls and tokens that `generate` would take with a model. It contacts and changes nothing."""
@@ -119,14 +131,13 @@ class Project:
 
         It works inside a running event loop, which it blocks; `agenerate` does not.
         """
-        with ExitStack() as resources:
-            run = self._start(suite, options, resources)
-            if (model := options.get("model")) is None:
-                return write_from_templates(run)
-            from casegrid.generation.model_run import write_with_model
-            from casegrid.models.blocking import run_blocking
+        if (model := options.get("model")) is None:
+            return self._write_from_templates(suite, options)
+        from casegrid.generation.model_run import write_with_model
+        from casegrid.models.blocking import run_blocking
 
-            return run_blocking(write_with_model(run, model))
+        with ExitStack() as resources:
+            return run_blocking(write_with_model(self._start(suite, options, resources), model))
 
     async def agenerate(self, suite: str = "default", **options: Unpack[Options]) -> Report:
         """`generate`, with the model called on the running event loop."""

@@ -59,7 +59,7 @@ def report_lines(report: "Report", cost: float | None, *, redo: bool) -> Iterato
     yield from _shortfalls(report, redo=redo)
     if report.diversity:
         yield f"Words: {report.diversity}"
-    if rejected := [f"{gate} {number:,}" for gate, number in report.rejected.items() if number]:
+    if rejected := [f"{gate} {number:,}" for gate, number in report.rejected.items()]:
         yield f"Wordings turned away: {', '.join(rejected)}"
     if (usage := report.usage) and (usage.calls or usage.reused or usage.input_tokens):
         reused = f"; {count(usage.reused, 'answer')} from an earlier run" if usage.reused else ""

@@ -1,7 +1,7 @@
 """One suite's folder under datasets/. Cases stream through it, and a file is only ever replaced whole."""
 
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar
@@ -18,11 +18,11 @@ _Stored = TypeVar("_Stored", bound=Stored)
 
 
 class Span(NamedTuple):
-    """Where a case's line is: in the dataset's file or, if `new`, in the spool of cases to add."""
+    """Where a case's line is: in the dataset's file or, for a case to add, in one of the spools."""
 
     start: int
     length: int
-    new: bool = False
+    spool: int | None = None
 
 
 class Line(NamedTuple):
@@ -47,10 +47,10 @@ def _validate(model: type[_Stored], data: Any, where: str) -> _Stored:
         raise CasegridError(f"{where}: {key}: {error['msg']}. Mend it, or restore the file.") from None
 
 
-def spool_case(spool: IO[bytes], case: dict[str, Any]) -> Span:
+def spool_case(spools: Sequence[IO[bytes]], number: int, case: dict[str, Any]) -> Span:
     """Appends `case` to a temporary file, from which `Store.save_cases` can take it."""
-    start = spool.tell()
-    return Span(start, spool.write(orjson.dumps(case)), new=True)
+    start = spools[number].tell()
+    return Span(start, spools[number].write(orjson.dumps(case)), number)
 
 
 class Store:
@@ -98,19 +98,18 @@ class Store:
                         raise CasegridError(f"{where}: the id '{case.id}' is also on line {seen[case.id]}. Keep one.")
                     yield Line(case, data, Span(end - len(raw), len(text)))
 
-    def save_cases(self, spans: Iterable[Span], spool: IO[bytes]) -> bool:
+    def read(self, spans: Iterable[Span], spools: Sequence[IO[bytes]]) -> Iterator[bytes]:
+        with ExitStack() as files:  # closed before the file is replaced, as Windows requires
+            old = files.enter_context(self.path.open("rb")) if self.path.exists() else spools[0]
+            for span in spans:
+                source = old if span.spool is None else spools[span.spool]
+                source.seek(span.start)
+                yield source.read(span.length) + b"\n"
+
+    def save_cases(self, spans: Iterable[Span], spools: Sequence[IO[bytes]]) -> bool:
         """Makes `spans` the dataset, and says whether that changed it."""
-
-        def chunks() -> Iterator[bytes]:
-            with ExitStack() as files:  # closed before the file is replaced, as Windows requires
-                old = files.enter_context(self.path.open("rb")) if self.path.exists() else spool
-                for span in spans:
-                    source = spool if span.new else old
-                    source.seek(span.start)
-                    yield source.read(span.length) + b"\n"
-
         self.folder.mkdir(parents=True, exist_ok=True)
-        return replace_file(self.path, chunks())
+        return replace_file(self.path, self.read(spans, spools))
 
     def save_manifest(self, manifest: Manifest) -> None:
         options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE

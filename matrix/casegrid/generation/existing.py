@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from casegrid.dataset.case import Case
 from casegrid.dataset.store import Line, Span, Store
 from casegrid.errors import CasegridError
-from casegrid.generation.cases import brief_of, is_edited, truth_digest
+from casegrid.generation.cases import brief_of, is_edited, truth_digest, words_digest
 from casegrid.generation.jobs import Job, prepare
 from casegrid.matrix.cells import Cell
 from casegrid.matrix.dependencies import describe_reads
@@ -27,12 +27,18 @@ class Entry(NamedTuple):
 
     id: str
     span: Span
+    words: str
+    """A digest."""
     should_complete: bool
     needs_review: bool
     by_model: bool
     near_duplicate: bool
     edited: bool = False
     stale: bool = False
+
+    @property
+    def is_new(self) -> bool:
+        return self.span.spool is not None
 
 
 def _moves(before: dict[str, Any], now: dict[str, Any]) -> str:
@@ -67,20 +73,20 @@ class Restorer:
         stored = {name: case.provenance.cross.get(name, case.given.get(name)) for name in crossed}
         return Cell(scenario, values, stored)
 
-    def givens(self, case: Case, cell: Cell) -> dict[str, Any]:
-        """The case's givens, with today's rows."""
+    def givens(self, stored: dict[str, Any], cell: Cell) -> dict[str, Any]:
+        """A case's stored givens, with today's rows."""
         domains = self._book.rules(cell.scenario).domains
-        if new := domains.keys() - case.given.keys():
+        if new := domains.keys() - stored.keys():
             raise GoneError(f"the scenario has a new given, '{min(new)}'")
         try:
-            return {name: domain.restore(case.given[name]) for name, domain in domains.items()}
+            return {name: domain.restore(stored[name]) for name, domain in domains.items()}
         except (UnknownValueError, RuleError) as error:
             raise GoneError(str(error)) from None
 
     def job(self, case: Case, cell: Cell) -> Job:
         """The case's truth and brief computed afresh, from its stored givens and today's facts and rows."""
         try:
-            return prepare(self._taxonomy, case.id, cell, case.variant, self.givens(case, cell))
+            return prepare(self._taxonomy, case.id, cell, case.variant, self.givens(case.given, cell))
         except (RetiredAgentError, RuleError) as error:
             raise GoneError(str(error)) from None
 
@@ -109,6 +115,7 @@ class Restorer:
         return Entry(
             id=case.id,
             span=line.span,
+            words=words_digest(case.customer_request, case.customer_follow_ups),
             should_complete=case.ground_truth.task_completion.should_complete,
             needs_review=case.freshness.status == "needs_review",
             by_model=case.provenance.writer == "model",

@@ -1,13 +1,18 @@
 """Accounts for every planned case: stored, to be written, or missing. It alone changes the dataset."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack
+from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 
+import orjson
+
 from casegrid.dataset.manifest import FORMAT_VERSION, Counts, Manifest
-from casegrid.dataset.store import Line, Store, spool_case
+from casegrid.dataset.store import Store, spool_case
 from casegrid.generation.existing import Entry, Restorer
 from casegrid.matrix.planning import Slot
+from casegrid.taxonomy.model import Scenario
 
 
 class Balance(NamedTuple):
@@ -15,18 +20,43 @@ class Balance(NamedTuple):
     """The planned cases that are in the dataset."""
     missing: dict[str, list[str]]
     not_redone: dict[str, list[str]]
-    manifest: Manifest | None
+
+
+Postings = tuple[dict[str, Entry], dict[str, str]]
 
 
 class Ledger:
     def __init__(
-        self, store: Store, restorer: Restorer, slots: dict[str, Slot], spool: IO[bytes], *, redo: bool, by_model: bool
+        self,
+        store: Store,
+        restorer: Restorer,
+        slots: dict[str, Slot],
+        resources: ExitStack,
+        *,
+        redo: bool,
+        by_model: bool,
     ) -> None:
-        self._store, self._restorer, self._slots, self._spool = store, restorer, slots, spool
+        self._store, self._restorer, self._slots, self._resources = store, restorer, slots, resources
+        self._spools: list[IO[bytes]] = []
+        self.spool = self.new_spool()
+        """The one that `add` writes to."""
         self._redo, self._by_model = redo, by_model
         self._new: dict[str, Entry] = {}
         self._failed: dict[str, str] = {}
         self._survey()
+
+    def new_spool(self) -> int:
+        self._spools.append(self._resources.enter_context(TemporaryFile()))  # noqa: SIM115
+        return len(self._spools) - 1
+
+    def hand_over(self) -> Postings:
+        """What was added and failed here, for the ledger of the process that this one was forked from."""
+        self._spools[self.spool].flush()
+        return self._new, self._failed
+
+    def take_over(self, postings: Postings) -> None:
+        self._new |= postings[0]
+        self._failed |= postings[1]
 
     def _survey(self) -> None:
         self._stamp = self._store.stamp()
@@ -60,11 +90,11 @@ class Ledger:
                 wanted[old.id if old else id] = slot
         return wanted
 
-    def staying(self) -> Iterator[tuple[Slot, Line]]:
-        names = {entry.id: name for name, entry in self._old.items() if not self._is_open(name)}
-        for line in self._store.lines() if names else ():
-            if name := names.get(line.case.id):
-                yield self._slots[name], line
+    def staying(self, scenarios: Collection[Scenario]) -> Iterator[tuple[Slot, dict[str, Any]]]:
+        self.refresh()
+        names = [name for name in self._old if self._slots[name].cell.scenario in scenarios and not self._is_open(name)]
+        lines = self._store.read([self._old[name].span for name in names], self._spools)
+        return zip(map(self._slots.__getitem__, names), map(orjson.loads, lines), strict=True)
 
     @property
     def is_empty(self) -> bool:
@@ -76,7 +106,7 @@ class Ledger:
 
     @property
     def reasons(self) -> list[str]:
-        return list(dict.fromkeys(self._failed.values()))
+        return list(dict.fromkeys(self._failed[name] for name in self._slots if name in self._failed))
 
     def fail(self, slot: Slot, reason: str) -> None:
         self._failed[slot.name] = reason
@@ -84,14 +114,15 @@ class Ledger:
     def add(self, slot: Slot, case: dict[str, Any]) -> None:
         self._new[slot.name] = Entry(
             id=case["id"],
-            span=spool_case(self._spool, case),
+            span=spool_case(self._spools, self.spool, case),
+            words=case["provenance"]["words_digest"],
             should_complete=case["ground_truth"]["task_completion"]["should_complete"],
             needs_review=case["freshness"]["status"] == "needs_review",
             by_model=self._by_model,
             near_duplicate="near_duplicate_of" in case["provenance"],
         )
 
-    def save(self, seed: int, untried: str) -> Balance:
+    def balance(self, untried: str) -> Balance:
         """`untried` is the reason to give for the cases that were neither added nor failed."""
         self.refresh()
         entries: list[Entry] = []
@@ -102,14 +133,19 @@ class Ledger:
                 (not_redone if old else missing)[self._failed.get(name, untried)].append(old.id if old else name)
             if entry := (new if is_open else None) or old:
                 entries.append(entry)
-        manifest = self._commit([*entries, *self.unplanned], dict(missing), seed)
-        return Balance(entries, dict(missing), dict(not_redone), manifest)
+        return Balance(entries, dict(missing), dict(not_redone))
 
-    def _commit(self, entries: list[Entry], missing: dict[str, list[str]], seed: int) -> Manifest | None:
+    def turns(self, entries: list[Entry]) -> Iterator[list[str]]:
+        """Each one's conversation. Call it before `commit`, which moves them."""
+        for case in map(orjson.loads, self._store.read([entry.span for entry in entries], self._spools)):
+            yield [case["customer_request"], *case.get("customer_follow_ups", [])]
+
+    def commit(self, balance: Balance, seed: int) -> Manifest | None:
+        entries, missing = [*balance.entries, *self.unplanned], balance.missing
         before, spans = self._store.manifest(), [entry.span for entry in entries]
         if not entries:
             return before
-        changed = any(span.new for span in spans) and self._store.save_cases(spans, self._spool)
+        changed = any(entry.is_new for entry in entries) and self._store.save_cases(spans, self._spools)
         completing = sum(entry.should_complete for entry in entries)
         manifest = Manifest(
             format_version=FORMAT_VERSION,

@@ -1,15 +1,17 @@
 """One `generate`: the jobs for a writer, the gates on its words, and the report."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from datetime import date
 from random import Random
-from tempfile import TemporaryFile
 
 from casegrid.dataset.store import Store
 from casegrid.errors import CasegridError, Problem
 from casegrid.generation.cases import a_quarter_after, assemble
-from casegrid.generation.existing import GoneError, Restorer
+from casegrid.generation.existing import Entry, GoneError, Restorer
+from casegrid.generation.gates.diversity import Diversity, Figures
 from casegrid.generation.gates.keeper import DUPLICATE, Gatekeeper, Wording
 from casegrid.generation.gates.rejection import Rejection
 from casegrid.generation.jobs import Job, Words, prepare
@@ -25,6 +27,9 @@ from casegrid.matrix.truth import RetiredAgentError
 from casegrid.models.journal import Journal
 from casegrid.models.protocol import name_of
 from casegrid.models.usage import Usage
+from casegrid.taxonomy.model import Scenario
+
+_SAMPLE = 1_000  # cases, spread evenly, whose words the diversity is measured on
 
 
 def _spread(wanted: dict[str, Slot], count: int) -> dict[str, Slot]:
@@ -43,7 +48,7 @@ class Run:
     def __init__(
         self, matrix: Matrix, book: RuleBook, warnings: list[Problem], options: Options, resources: ExitStack, dry: bool
     ) -> None:
-        self.taxonomy, self.suite, self.options, self._warnings = matrix.taxonomy, matrix.suite, options, warnings
+        self.taxonomy, self.suite, self.options, self.warnings = matrix.taxonomy, matrix.suite, options, warnings
         self._store, model = Store(self.taxonomy.root, self.suite.name), options.get("model")
         self.model_name = None if model is None else name_of(model)
         self._by_model = dry or model is not None
@@ -60,9 +65,11 @@ class Run:
         if not self.plan.slots:
             raise CasegridError(f"The suite '{self.suite.name}' has no cells. Loosen `only` or `exclude`.")
         self.gates = Gatekeeper(self.taxonomy, options.get("against", ()))
-        restorer, spool = Restorer(self.taxonomy, self.suite, book), resources.enter_context(TemporaryFile())  # noqa: SIM115
-        redo = options.get("redo", False)
-        self.ledger = Ledger(self._store, restorer, self.plan.slots, spool, redo=redo, by_model=self._by_model)
+        self.book, self.resources = book, resources
+        self._restorer, redo = Restorer(self.taxonomy, self.suite, book), options.get("redo", False)
+        self.ledger = Ledger(
+            self._store, self._restorer, self.plan.slots, resources, redo=redo, by_model=self._by_model
+        )
         self.journal: Journal | None = None
         if not dry and (self._store.journal_path.exists() or self.ledger.wanted()):
             self.journal = Journal(self._store.journal_path)
@@ -71,30 +78,34 @@ class Run:
         self._wanted, self._done = self.ledger.wanted(), 0
         self._filled: set[int] = set()  # the cells that have a case
         self._last_resorts: dict[str, tuple[Job, Words, Wording]] = {}
-        self._preview: dict[str, list[str]] = {}
-        if self._wanted:
-            self._take_stock(restorer)
         if limit := options.get("limit"):
             chosen = _spread(self._wanted, limit)
             for id in self._wanted.keys() - chosen.keys():
                 self.ledger.fail(self._wanted[id], "left for later by --limit")
             self._wanted = chosen
+        self.to_write = Counter(slot.cell.scenario for slot in self._wanted.values())
+        self.progress = options.get("progress")
 
-    def _take_stock(self, restorer: Restorer) -> None:
+    def _take_stock(self, scenarios: Collection[Scenario]) -> None:
         """Shows the plan and the gates the cases that stay."""
-        unfinished = {slot.cell.scenario for slot in self._wanted.values()}
-        for slot, line in self.ledger.staying():
-            case, truth = line.case, digest(line.data["ground_truth"])
-            wording = Wording.of(truth, case.customer_request, case.customer_follow_ups)
-            self.gates.admit(case.id, wording, flagged=case.provenance.near_duplicate_of is not None)
+        for slot, case in self.ledger.staying(scenarios):
+            wording = Wording.of(
+                digest(case["ground_truth"]), case["customer_request"], case.get("customer_follow_ups", [])
+            )
+            self.gates.admit(case["id"], wording, flagged=bool(case["provenance"].get("near_duplicate_of")))
             self._filled.add(id(slot.cell))
-            if slot.cell.scenario in unfinished:
+            if self.to_write[slot.cell.scenario]:
                 with suppress(GoneError):
-                    self.plan.keep(slot.name, restorer.givens(case, slot.cell))
+                    self.plan.keep(slot.name, self._restorer.givens(case.get("given", {}), slot.cell))
 
-    def jobs(self) -> Iterator[Job]:
-        """The cases to write. Those that cannot be are noted as missing."""
+    def jobs(self, scenarios: Collection[Scenario] | None = None) -> Iterator[Job]:
+        """The cases to write, by default of every scenario. Those that cannot be are noted as missing."""
+        scenarios = set(self.taxonomy.scenarios.values() if scenarios is None else scenarios)
+        if not scenarios.isdisjoint(self.to_write):
+            self._take_stock(scenarios)
         for id, slot in self._wanted.items():
+            if slot.cell.scenario not in scenarios:
+                continue
             reason = None if self._by_model else why_not(slot.cell.scenario)
             try:
                 if reason := reason or self.plan.obstacle(slot):
@@ -106,8 +117,8 @@ class Run:
 
     def _advance(self) -> None:
         self._done += 1
-        if progress := self.options.get("progress"):
-            progress(self._done, len(self._wanted))
+        if self.progress:
+            self.progress(self._done, len(self._wanted))
 
     def fail(self, id: str, reason: str | Rejection) -> None:
         self.ledger.fail(self._wanted[id], reason if isinstance(reason, str) else f"{reason.gate}: {reason.reason}")
@@ -118,8 +129,6 @@ class Run:
         self.ledger.add(self._wanted[job.id], assemble(job, words, provenance, self._due_on))
         self.gates.admit(job.id, wording, flagged=twin is not None)
         self._filled.add(id(job.cell))
-        if self.options.get("limit"):
-            self._preview[job.id] = [words.opening, *words.follow_ups]
 
     def would_keep_twin(self, job: Job) -> bool:
         """Whether the suite would lose a cell, an outcome or a threshold's side without this case."""
@@ -135,14 +144,29 @@ class Run:
             self._last_resorts.setdefault(job.cell.name(), (job, words, wording))
         self.fail(job.id, DUPLICATE)
 
-    def save(self, usage: Usage | None = None, stopped: str | None = None) -> Report:
+    def fill_empty_cells(self) -> None:
+        """Gives each cell whose variants were all near duplicates the first of them."""
         for job, words, wording in self._last_resorts.values():
             if id(job.cell) not in self._filled:
                 self._admit(job, words, wording, self.gates.twin(wording))
+        self._last_resorts.clear()
+
+    def _diversity(self, entries: list[Entry]) -> Figures:
+        diversity = Diversity()
+        for turns in self.ledger.turns(entries[:: -(-len(entries) // _SAMPLE)]):
+            diversity.add(" ".join(turns))
+        return replace(diversity.figures(), texts=len(entries), distinct_texts=len({entry.words for entry in entries}))
+
+    def save(self, usage: Usage | None = None, stopped: str | None = None) -> Report:
+        self.fill_empty_cells()
         batches = [batch.batch or batch.file for batch in self.journal.batches()] if self.journal else []
-        waiting = "waiting for a batch" if batches and not stopped else "the run stopped first"
-        entries, missing, not_redone, manifest = self.ledger.save(self.seed, waiting)
-        written = sum(entry.span.new for entry in entries)
+        balance = self.ledger.balance("waiting for a batch" if batches and not stopped else "the run stopped first")
+        entries, missing, not_redone = balance
+        new = [entry for entry in entries if entry.is_new]
+        written, shown = len(new), new if self.options.get("limit") else []
+        diversity = self._diversity(entries) if new else None
+        preview = {entry.id: turns for entry, turns in zip(shown, self.ledger.turns(shown), strict=True)}
+        manifest = self.ledger.commit(balance, self.seed)
         return Report(
             suite=self.suite.name,
             path=self._store.path,
@@ -157,11 +181,11 @@ class Run:
             unplanned=[entry.id for entry in self.ledger.unplanned],
             near_duplicates=[entry.id for entry in entries if entry.near_duplicate],
             needs_review=sum(entry.needs_review for entry in entries),
-            rejected=dict(self.gates.rejected),
-            diversity=self.gates.diversity.figures() if written else None,
-            preview={id: self._preview[id] for id in self._wanted if id in self._preview},
+            rejected=dict(sorted((+self.gates.rejected).items())),
+            diversity=diversity,
+            preview=preview,
             usage=usage,
             batches=batches,
-            warnings=[*self._warnings, *self.plan.warnings],
+            warnings=sorted({*self.warnings, *self.plan.warnings}),
             stopped=stopped,
         )

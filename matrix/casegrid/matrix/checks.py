@@ -1,7 +1,7 @@
 """The mistakes that show only when the rules are run."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import cycle, islice, product
 from math import prod
@@ -51,8 +51,8 @@ def _made_text(outcome: Outcome | None, scenario: Scenario, scope: Scope) -> Ite
 
 
 class _Checker:
-    def __init__(self, taxonomy: Taxonomy, book: RuleBook) -> None:
-        self.taxonomy, self.book = taxonomy, book
+    def __init__(self, taxonomy: Taxonomy, book: RuleBook, scenarios: Collection[Scenario]) -> None:
+        self.taxonomy, self.book, self.scenarios = taxonomy, book, scenarios
         self.exclusions = Exclusions(taxonomy)
         self.problems: dict[Place, Problem] = {}  # one example of each is enough
         self.random = Random(0)
@@ -142,6 +142,7 @@ class _Checker:
     def check_block(self, block: Block) -> None:
         """Follows every path through the rules, and tries a case for each outcome and each level's value."""
         rules, tried = self.book.rules(block.scenario, block.crossed), set[Any]()
+        self.random.seed(0)  # so that a scenario is tried the same way whichever others are
         for cell in self.cells(block):
             try:
                 situation = rules.situation(cell)
@@ -176,7 +177,7 @@ class _Checker:
         try:
             matrix = Matrix(self.taxonomy, suite)
             for block in matrix.blocks:
-                if block.crossed:
+                if block.crossed and block.scenario in self.scenarios:
                     self.check_crossed_rows(block, suite)
                     self.check_block(block)
             if not any(self.exclusions.complete({}, block.axes) for block in matrix.blocks):
@@ -188,7 +189,7 @@ class _Checker:
             self.report(error.problems)
 
     def unreached(self) -> Iterator[Problem]:
-        for scenario in self.taxonomy.scenarios.values():
+        for scenario in self.scenarios:
             for outcome in scenario.outcomes:
                 if outcome not in self.reached and scenario not in self.unsure:
                     advice = "Check its 'when', the outcomes above it and the givens' ranges."
@@ -196,9 +197,10 @@ class _Checker:
                     yield Problem(outcome.place, message, "warning")
 
 
-def check_rules(taxonomy: Taxonomy, book: RuleBook) -> list[Problem]:
-    checker = _Checker(taxonomy, book)
-    for scenario in taxonomy.scenarios.values():
+def check_rules(taxonomy: Taxonomy, book: RuleBook, scenarios: Collection[Scenario]) -> list[Problem]:
+    """The mistakes in `scenarios` and in the suites."""
+    checker = _Checker(taxonomy, book, scenarios)
+    for scenario in scenarios:
         checker.check_block(Block(scenario, axes_of(taxonomy, scenario), {}))
     for suite in taxonomy.suites.values():
         checker.check_suite(suite)

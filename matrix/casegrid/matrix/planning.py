@@ -110,5 +110,5 @@ class Plan:
         return self._draw(slot, *self._aims[slot.name])
 
     def is_needed(self, slot: Slot) -> bool:
-        """Whether the slot is the one matched to a side of a threshold."""
-        return not self.obstacle(slot) and slot.name in self._needed and self._aims[slot.name][1].edge is not None
+        """Whether the slot is the one matched to an outcome or a threshold's side, in a cell that has thresholds."""
+        return not self.obstacle(slot) and slot.name in self._needed and bool(self._aims[slot.name][0].edges)

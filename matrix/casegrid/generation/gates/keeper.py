@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from casegrid.generation.gates.diversity import Diversity
 from casegrid.generation.gates.near import NearIndex
 from casegrid.generation.gates.rejection import Rejection
-from casegrid.generation.gates.tokens import word_list, word_set
+from casegrid.generation.gates.tokens import word_set
 from casegrid.generation.gates.words import WordGates
 from casegrid.generation.jobs import Job, Words
 from casegrid.taxonomy.model import Taxonomy
@@ -25,14 +24,12 @@ class Wording(NamedTuple):
     truth: str
     """A digest of its ground truth. Only cases that share one can be duplicates."""
     text: str
-    sequence: list[str]
     words: frozenset[str]
 
     @classmethod
     def of(cls, truth: str, opening: str, follow_ups: list[str]) -> "Wording":
         text = "\n".join([opening, *follow_ups])
-        sequence = word_list(text)
-        return cls(truth, text, sequence, frozenset(sequence))
+        return cls(truth, text, word_set(text))
 
 
 class Gatekeeper:
@@ -44,7 +41,6 @@ class Gatekeeper:
             self._corpus = Corpus(against)
         self._by_truth: dict[str, tuple[NearIndex, list[str]]] = {}
         self._texts: set[int] = set()
-        self.diversity = Diversity()
         self.rejected = Counter[str]()
 
     def reject(self, job: Job, words: Words) -> Rejection | None:
@@ -66,9 +62,13 @@ class Gatekeeper:
         """Whether no admitted case has exactly these words, whatever its truth."""
         return hash(wording.text) not in self._texts
 
+    def forget(self) -> None:
+        """Frees what is known of the cases admitted so far."""
+        self._by_truth.clear()
+        self._texts.clear()
+
     def admit(self, id: str, wording: Wording, *, flagged: bool) -> None:
         self._texts.add(hash(wording.text))
-        self.diversity.add_words(wording.sequence)
         if not flagged:
             if wording.truth not in self._by_truth:
                 self._by_truth[wording.truth] = NearIndex(), []

@@ -15,6 +15,7 @@ from casegrid.taxonomy.expressions.printing import show
 from casegrid.taxonomy.model import Scenario
 
 _CODE = lazy(r"\S+@\S+|(?=.*\d)[A-Z\d #+()./_-]+|(?=.*\d)(?=.*[A-Z])[!-~]+|[a-z]+[_-]?\d{3,}")
+_CODE_MARKS = str.maketrans("", "", " #().-")
 _DATE = lazy(r"\d{4}-\d\d-\d\d.*|\d\d?[/.]\d\d?[/.]\d{2,4}|\d\d?:\d\d.*")
 _PAST = lazy(r"(?<![a-z])(ago|age|since|old)(?![a-z])")
 _MINOR = frozenset(split("a an the of to in on at for with and is it my still already just very some"))
@@ -60,8 +61,11 @@ def _states_text(speech: Speech, value: str) -> bool:
     if holds(speech.text, fold(value)):
         return True
     if is_code(value):
-        loosely = r"[ #().-]{0,2}".join(map(re.escape, re.findall(r"[^ #().-]", fold(value))))
-        return "@" not in value and bool(re.search(rf"(?<![a-z\d]){loosely}(?![a-z\d])", speech.text))
+        bare = fold(value).translate(_CODE_MARKS)
+        if "@" in value or bare not in speech.text.translate(_CODE_MARKS):  # spares compiling a pattern
+            return False
+        loosely = r"[ #().-]{0,2}".join(map(re.escape, bare))
+        return bool(re.search(rf"(?<![a-z\d]){loosely}(?![a-z\d])", speech.text))
     wanted = Speech(value.replace("_", " ")).singulars()
     return not wanted.isspace() and wanted in speech.singulars()
 
