@@ -1,5 +1,6 @@
 """Generates through llama.cpp serving SmolLM2-135M. It tests the wire, not the prose: the model is a poor writer."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ import pytest
 from huggingface_hub import snapshot_download
 
 from support import smollm
-from support.projects import SHOP, stored
+from support.projects import one_scenario, stored
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -32,16 +33,19 @@ def real_url(request):
 
 
 def test_a_real_server_writes_the_words_and_the_rules_write_the_truth(real_url, project, cli):
-    shop = project(SHOP + "suites:\n  default: {only: {adversarial: [edgy]}}\n")
-    # A model this small sometimes rambles through every attempt. The same command then goes on.
-    for _ in range(4):
-        result = cli("generate", "--endpoint", real_url, "--model", "smollm", "--concurrency", 1)
-        if result.code != 1:
+    # There is no fact to state and no read-back, since a model this small seldom passes those gates.
+    rules, levels = {"in": "age <= 30", "out": None}, {"persona": ["new", "regular", "hurried", "polite"]}
+    shop = project(one_scenario({"age": {"min": 1, "max": 90}}, rules, levels=levels, goal="Ask where my parcel is"))
+    command = ["generate", "--endpoint", real_url, "--model", "smollm", "--no-verify", "--concurrency", 1, "--json"]
+    for _ in range(6):  # it often rambles, or plays the shop. The same command then goes on.
+        report = json.loads(cli(*command).out)
+        assert report["usage"]["output_tokens"] > 0
+        assert report["written"] + sum(map(len, report["missing"].values())) == 4
+        if report["written"]:
             break
-    assert result.code == 0, result.out + result.err
-    cases = stored(shop)
-    assert {case["given"]["age"]: case["ground_truth"]["outcome"] for case in cases} == {30: "refunded", 31: "late"}
+    assert (cases := stored(shop))
     for case in cases:
+        assert case["ground_truth"]["outcome"] == ("in" if case["given"]["age"] <= 30 else "out")
         assert case["provenance"]["writer"] == "model"
-        assert case["customer_request"].strip()
         assert len(case["customer_follow_ups"]) in (2, 3)
+    print(report)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self, Unpack
@@ -21,7 +21,8 @@ from casegrid.matrix.cells import matrix_of
 from casegrid.matrix.checks import check_rules
 from casegrid.matrix.coverage import Coverage, coverage_of
 from casegrid.matrix.situations import RuleBook
-from casegrid.models.protocol import Prompt
+from casegrid.models.endpoint import Endpoint
+from casegrid.models.protocol import Model, Prompt
 from casegrid.taxonomy.loading import load_taxonomy
 from casegrid.taxonomy.model import Taxonomy
 from casegrid.taxonomy.schema import json_schema
@@ -103,21 +104,27 @@ class Project:
         taxonomy, _ = self._load(book)
         return compose([Prompter(taxonomy).question(find_job(taxonomy, book, case_id, suite))], None)
 
+    @contextmanager
+    def _mistakes_first(self) -> Iterator[None]:
+        """A run checks the rules as it starts, in parts. If it fails, all the project's mistakes are the error."""
+        try:
+            yield
+        except CasegridError:
+            self._load(RuleBook())
+            raise
+
     def _start(self, suite: str, options: Options, resources: ExitStack, dry: bool = False) -> Run:
         check_options(options)
         book = RuleBook()
-        by_templates = not dry and options.get("model") is None  # that writer runs the rules' checks as it starts
-        taxonomy, warnings = self._load(None if by_templates else book)
+        taxonomy, warnings = self._load(book if dry else None)
         return Run(matrix_of(taxonomy, suite), book, warnings, options, resources, dry)
 
-    def _write_from_templates(self, suite: str, options: Options) -> Report:
-        try:
-            with ExitStack() as resources:
-                return write_from_templates(self._start(suite, options, resources))
-        except CasegridError as error:
-            failure = error
-        self._load(RuleBook())  # the project's mistakes come first, and all together
-        raise failure
+    def _start_checked(self, suite: str, options: Options, resources: ExitStack, model: Model | Endpoint) -> Run:
+        from casegrid.generation.model_run import check_first
+
+        with self._mistakes_first():
+            check_first(run := self._start(suite, options, resources), model)
+        return run
 
     def estimate(self, suite: str = "default", **options: Unpack[Options]) -> Estimate:
         """The calls and tokens that `generate` would take with a model. It contacts and changes nothing."""
@@ -132,12 +139,13 @@ class Project:
         It works inside a running event loop, which it blocks; `agenerate` does not.
         """
         if (model := options.get("model")) is None:
-            return self._write_from_templates(suite, options)
+            with self._mistakes_first(), ExitStack() as resources:
+                return write_from_templates(self._start(suite, options, resources))
         from casegrid.generation.model_run import write_with_model
         from casegrid.models.blocking import run_blocking
 
         with ExitStack() as resources:
-            return run_blocking(write_with_model(self._start(suite, options, resources), model))
+            return run_blocking(write_with_model(self._start_checked(suite, options, resources, model), model))
 
     async def agenerate(self, suite: str = "default", **options: Unpack[Options]) -> Report:
         """`generate`, with the model called on the running event loop."""
@@ -148,4 +156,4 @@ class Project:
         if (model := options.get("model")) is None:
             return await to_thread(self.generate, suite, **options)
         with ExitStack() as resources:
-            return await write_with_model(await to_thread(self._start, suite, options, resources), model)
+            return await write_with_model(await to_thread(self._start_checked, suite, options, resources, model), model)

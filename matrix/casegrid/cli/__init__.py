@@ -1,5 +1,6 @@
 """The `casegrid` command. It parses options, calls the Python API and prints."""
 
+import atexit
 import gc
 import io
 import os
@@ -15,7 +16,8 @@ app.command("filter")(filter_command)
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # a run makes many small objects and few cycles
+    gc.set_threshold(50_000)  # a run makes many small objects and few cycles
+    atexit.register(gc.freeze)  # and those that are left need not be taken apart
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a narrow code page must not cost the output

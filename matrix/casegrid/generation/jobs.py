@@ -72,6 +72,8 @@ class Job:
 
 def _spoken(value: Any) -> Any:
     """A mentioned value as a customer would give it: a row by its name or, if it has none, its key."""
+    if isinstance(value, str | int):
+        return value
     if isinstance(value, Row):
         return value["name"] if "name" in value.data else value.key
     if isinstance(value, Mapping):

@@ -46,7 +46,7 @@ class Ledger:
         self._survey()
 
     def new_spool(self) -> int:
-        self._spools.append(self._resources.enter_context(TemporaryFile()))  # noqa: SIM115
+        self._spools.append(self._resources.enter_context(TemporaryFile(buffering=2**16)))  # noqa: SIM115
         return len(self._spools) - 1
 
     def hand_over(self) -> Postings:

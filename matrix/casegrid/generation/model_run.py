@@ -1,13 +1,17 @@
 """Writes a run's cases with a model, live or in batches. However it ends, what was paid for is kept."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from importlib import import_module
 from math import inf
 
-from casegrid.errors import CasegridError, ModelError
+from casegrid.errors import CasegridError, ModelError, Problem
+from casegrid.generation.forking import processes, side_by_side
 from casegrid.generation.model_writer import ModelWriter
 from casegrid.generation.options import PER_CALL
 from casegrid.generation.report import Report
 from casegrid.generation.run import Run
+from casegrid.matrix.checks import check_rules
 from casegrid.models.desk import Desk
 from casegrid.models.endpoint import Endpoint
 from casegrid.models.journal import Journal
@@ -18,6 +22,20 @@ from casegrid.models.senders import open_sender
 from casegrid.models.usage import Usage
 
 _OWN_MODEL_IN_FLIGHT = 8  # it shows no headers to learn a quota from
+
+
+def check_first(run: Run, model: Model | Endpoint) -> None:
+    """Runs the rules' checks before anything is paid for. With a second core, the SDK loads meanwhile."""
+
+    def check() -> Iterator[list[Problem]]:
+        yield check_rules(run.taxonomy, run.book, run.taxonomy.scenarios.values())
+
+    def load() -> Iterator[list[Problem]]:
+        import_module("casegrid.models.chat")
+        yield []
+
+    works = [load(), check()] if isinstance(model, Endpoint) and processes() > 1 else [check()]
+    run.heed(next(side_by_side(works, run.resources))[-1])
 
 
 async def _live(run: Run, model: Model | Endpoint, desk: Desk, journal: Journal, usage: Usage) -> None:

@@ -8,7 +8,7 @@ from datetime import date
 from random import Random
 
 from casegrid.dataset.store import Store
-from casegrid.errors import CasegridError, Problem
+from casegrid.errors import CasegridError, Problem, TaxonomyError
 from casegrid.generation.cases import a_quarter_after, assemble
 from casegrid.generation.existing import Entry, GoneError, Restorer
 from casegrid.generation.gates.diversity import Diversity, Figures
@@ -85,6 +85,12 @@ class Run:
             self._wanted = chosen
         self.to_write = Counter(slot.cell.scenario for slot in self._wanted.values())
         self.progress = options.get("progress")
+
+    def heed(self, problems: list[Problem]) -> None:
+        """Keeps the warnings, or raises `TaxonomyError` if there are errors."""
+        if any(problem.severity == "error" for problem in problems):
+            raise TaxonomyError(*problems)
+        self.warnings += problems
 
     def _take_stock(self, scenarios: Collection[Scenario]) -> None:
         """Shows the plan and the gates the cases that stay."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from random import Random
 from typing import NamedTuple
 
-from casegrid.errors import CasegridError, Problem, TaxonomyError
+from casegrid.errors import CasegridError, Problem
 from casegrid.generation import template_writer
 from casegrid.generation.forking import processes, side_by_side
 from casegrid.generation.gates.keeper import DUPLICATE, Wording
@@ -19,39 +19,42 @@ from casegrid.matrix.dependencies import digest
 
 _WORTH_FORKING = 200  # cases
 _TRIES = 12
-_DRY_SPELL = 4  # cases in a row, after which a truth's phrases count as used up and a repeat is not tried again
+# The cases of one truth share an allowance of further tries, so that phrases which are used up cost little time.
+_ALLOWANCE = 60.0
+_FOR_EACH_CASE, _FOR_EACH_VARIANT_SAVED = 0.1, 3
 
 
-def _write(run: Run, job: Job, dry_spells: Counter[str]) -> None:
+def _write(run: Run, job: Job, allowances: dict[str, float]) -> None:
     gates, random, truth = run.gates, Random(f"{run.seed}/{job.id}/words"), digest(job.annotation.ground_truth)
+    allowance = allowances.get(truth, _ALLOWANCE) + _FOR_EACH_CASE
     best: tuple[Words, Wording, str | None] | None = None
+    best_merit, rejection = -1, None
     for _ in range(_TRIES):
         words = template_writer.write(job, random)
-        if rejection := gates.reject(job, words):
-            gates.rejected[rejection.gate] += 1
-            continue
         wording = Wording.of(truth, words.opening, words.follow_ups)
-        twin, is_new = gates.twin(wording), gates.is_new(wording)
-        if twin is None and is_new:
-            dry_spells.pop(truth, None)
-            return run.add(job, words, wording, None)
+        twin = gates.twin(wording)
+        merit = 2 * (twin is None) + gates.is_new(wording)
         gates.rejected[DUPLICATE.gate] += twin is not None
-        if best is None or (twin is None, is_new) > (best[2] is None, gates.is_new(best[1])):
-            best = words, wording, twin
-        if (is_new and dry_spells[truth] >= _DRY_SPELL) or dry_spells[truth] >= 10 * _DRY_SPELL:
+        if merit > best_merit:
+            if rejection := gates.reject(job, words):
+                gates.rejected[rejection.gate] += 1
+                continue
+            best, best_merit = (words, wording, twin), merit
+        if best_merit == 3 or allowance < 1:
             break
-    if best is None:
-        assert rejection
-        return run.fail(job.id, rejection)
-    dry_spells[truth] += 1
-    return run.add(job, *best)
+        allowance -= 1
+    allowances[truth] = allowance + _FOR_EACH_VARIANT_SAVED * (best_merit >= 2 and job.variant > 1)
+    if best:
+        return run.add(job, *best)
+    assert rejection
+    return run.fail(job.id, rejection)
 
 
 def _write_family(run: Run, family: Family) -> None:
-    dry_spells = Counter[str]()
+    allowances: dict[str, float] = {}
     for job in run.jobs(family):
         try:
-            _write(run, job, dry_spells)
+            _write(run, job, allowances)
         except template_writer.NoPhraseError as error:
             run.fail(job.id, str(error))
     run.fill_empty_cells()
@@ -86,9 +89,7 @@ def write_from_templates(run: Run) -> Report:
     works = [_work(run, share, run.ledger.new_spool(), None) for share in others]
     for steps in side_by_side([_work(run, first, run.ledger.spool, progress), *works], run.resources):
         for problems, postings, _ in steps:
-            if any(problem.severity == "error" for problem in problems):
-                raise TaxonomyError(*problems)
-            run.warnings += problems
+            run.heed(problems)
             run.ledger.take_over(postings)
     run.gates.rejected = sum((step.rejected for step in steps), Counter())
     if run.ledger.is_empty:

@@ -13,7 +13,7 @@ from casegrid.models.questions import Form, Inquiry, Question, compose, keys_for
 from casegrid.models.usage import Usage, tokens_in
 
 ATTEMPTS = 5  # at one question
-_INQUIRIES_AT_A_TIME = 100
+_INQUIRIES_AT_A_TIME = 4  # so that replies are not kept waiting
 _MOST_ROOM = 4
 
 
@@ -102,13 +102,13 @@ class Desk:
             pass
         return answered
 
-    def _full(self) -> list[deque[Waiting]]:
-        return [queue for queue in self._queues.values() if len(queue) >= self._size()]
+    def _full(self, packs: int = 1) -> list[deque[Waiting]]:
+        return [queue for queue in self._queues.values() if len(queue) >= packs * self._size()]
 
-    def fill(self) -> bool:
-        """Starts some inquiries. False if it should be called again before `take`."""
+    def fill(self, packs: int = 1) -> bool:
+        """Starts a few inquiries. False if it should be called again to have so many `packs` ready."""
         for _ in range(_INQUIRIES_AT_A_TIME):
-            if self.started_all or self._full():
+            if self.started_all or self._full(packs):
                 return True
             if inquiry := next(self._inquiries, None):
                 self._advance(inquiry)

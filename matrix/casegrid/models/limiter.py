@@ -72,11 +72,11 @@ class Limiter:
         took = now - ticket.sent_at
         first, self._replies, self._refused_since = not self._replies, self._replies + 1, None
         self._slowest, self._largest = max(self._slowest, took), max(self._largest, ticket.tokens)
-        if (first and self._chosen) or self._requests.heard or self._tokens.heard:
+        if (first and self._chosen) or self._timeout == inf or self._requests.heard or self._tokens.heard:
             self._window = self._most
         else:
-            step = 3 if took < self._timeout / 20 else 1 if took < self._timeout / 2.5 else -1
-            self._window = min(max(max(self._window, 1) + step, 1), self._most)
+            safe = int(self._timeout / 2.5 / max(took, 1e-3))  # even if the server takes them one at a time
+            self._window = min(max(max(self._window, 1) + (1 if safe else -1), safe if first else 1, 1), self._most)
 
     def stalled(self) -> None:
         self._window -= self._window // 4

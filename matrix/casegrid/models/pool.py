@@ -14,6 +14,7 @@ from casegrid.models.senders import Reply, Sender
 from casegrid.models.usage import Usage, tokens_in
 
 _FIRST_BACKOFF = 0.25
+_PACKS_AHEAD = 32  # made ready while the pool is full
 # Failed requests in a row:
 _WRONG_SERVER = 8  # if it has never replied
 _OUTAGE = 16  # from here on no case is blamed for a fault on the way
@@ -32,6 +33,7 @@ class Pool:
         self._desk, self._sender, self._limiter, self._usage = desk, sender, limiter, usage
         self._max_calls, self._max_tokens = max_calls, max_tokens
         self._flying: dict[asyncio.Task[None], tuple[Pack, Ticket]] = {}
+        self._deadlines: dict[Ticket, asyncio.Timeout] = {}
         self._landed = asyncio.Event()
         self._fatal: BaseException | None = None
         self._failures, self._failing_since, self._ever_replied = 0, 0.0, False
@@ -51,7 +53,7 @@ class Pool:
         """Sends a request if it can. Returns the time to try again, or None once all is done."""
         now, idle = time.monotonic(), not self._flying
         if (opens_at := self._limiter.opens_at(len(self._flying))) > now:
-            return opens_at
+            return opens_at if self._desk.fill(_PACKS_AHEAD) else now
         if not self._desk.fill():
             return now
         extra, used = self._sender.extra_tokens, self._usage.input_tokens + self._usage.output_tokens
@@ -88,24 +90,25 @@ class Pool:
             self._usage.output_tokens += got
 
     async def _send(self, pack: Pack, ticket: Ticket) -> Reply:
-        loop = asyncio.get_running_loop()
-        timer: asyncio.TimerHandle
-
-        def watch() -> None:
-            nonlocal timer
-            if self._limiter.has_stalled(ticket, pack.members[0].attempts + pack.resent, time.monotonic()):
-                deadline.reschedule(loop.time())
-            else:
-                timer = loop.call_later(1, watch)
-
-        timer = loop.call_later(1, watch)
         try:
-            async with asyncio.timeout(None) as deadline:
+            async with asyncio.timeout(None) as self._deadlines[ticket]:
                 return await self._sender.send(pack.prompt)
         except TimeoutError:
             return Reply(StalledError())
         finally:
-            timer.cancel()
+            del self._deadlines[ticket]
+
+    async def _cut_stalls(self) -> None:
+        while True:
+            await asyncio.sleep(1)
+            for pack, ticket in self._flying.values():
+                deadline, attempts = self._deadlines.get(ticket), pack.members[0].attempts + pack.resent
+                if (
+                    deadline
+                    and not deadline.expired()
+                    and self._limiter.has_stalled(ticket, attempts, time.monotonic())
+                ):
+                    deadline.reschedule(0)
 
     async def _fly(self, pack: Pack, ticket: Ticket) -> None:
         limiter, reply = self._limiter, await self._send(pack, ticket)
@@ -154,6 +157,7 @@ class Pool:
 
     async def run(self) -> None:
         """Until every inquiry has ended. Raises `BudgetError`, `ModelError`, or what an inquiry raises."""
+        watch = asyncio.create_task(self._cut_stalls())
         try:
             while not self._fatal:
                 self._landed.clear()
@@ -174,6 +178,6 @@ class Pool:
                 await asyncio.wait(self._flying, timeout=5)
             raise self._fatal
         finally:
-            for task in self._flying:
+            for task in (watch, *self._flying):
                 task.cancel()
-            await asyncio.gather(*self._flying, return_exceptions=True)
+            await asyncio.gather(watch, *self._flying, return_exceptions=True)

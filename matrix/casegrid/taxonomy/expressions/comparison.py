@@ -30,6 +30,8 @@ def unknown_id(level: str, id: object, ids: Any) -> str:
 
 
 def _is_id(value: LevelValue, other: Any) -> bool:
+    if type(other) is str and other in value.siblings:
+        return value.id == other
     if other is None:
         return False
     if type(other) is LevelValue:

@@ -5,6 +5,7 @@ of a rule can be run alone, and only what is listed here exists, so there is no 
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -75,12 +76,23 @@ class Compiler:
     def _apply(self, function: Callable[..., Any], args: Sequence[nodes.Node], kwargs: Sequence[Any] = ()) -> Closure:
         parts = [self.compile(arg) for arg in args]
         named = {keyword.key: self.compile(keyword.value) for keyword in kwargs}
-        if len(parts) == 2 and not named:
-            first, second = parts
-            return lambda names: function(first(names), second(names))
-        return lambda names: function(
-            *[part(names) for part in parts], **{key: part(names) for key, part in named.items()}
-        )
+        if not all(isinstance(keyword.value, nodes.Const) for keyword in kwargs):
+            return lambda names: function(
+                *[part(names) for part in parts], **{key: part(names) for key, part in named.items()}
+            )
+        if named:
+            function = partial(function, **{key: part({}) for key, part in named.items()})
+        match parts:  # the usual shapes, without building a list for each call
+            case [only]:
+                return lambda names: function(only(names))
+            case [first, second]:
+                return lambda names: function(first(names), second(names))
+        return lambda names: function(*[part(names) for part in parts])
+
+    def _holds(self, node: nodes.Node) -> Closure:
+        """The closure for a node that is used as a condition."""
+        value = self.compile(node)
+        return value if isinstance(node, nodes.Compare | nodes.Not) else lambda names: truthy(value(names))
 
     def _const(self, node: nodes.Const) -> Closure:
         value = node.value
@@ -125,8 +137,8 @@ class Compiler:
         return self._apply(arithmetic.add, [nodes.Const(0), node.node])
 
     def _not(self, node: nodes.Not) -> Closure:
-        operand = self.compile(node.node)
-        return lambda names: not truthy(operand(names))
+        operand = self._holds(node.node)
+        return lambda names: not operand(names)
 
     def _and(self, node: nodes.And) -> Closure:
         left, right = self.compile(node.left), self.compile(node.right)
@@ -137,9 +149,9 @@ class Compiler:
         return lambda names: value if truthy(value := left(names)) else right(names)
 
     def _condexpr(self, node: nodes.CondExpr) -> Closure:
-        test, then = self.compile(node.test), self.compile(node.expr1)
+        test, then = self._holds(node.test), self.compile(node.expr1)
         otherwise = self.compile(node.expr2 or nodes.Const(""))
-        return lambda names: then(names) if truthy(test(names)) else otherwise(names)
+        return lambda names: then(names) if test(names) else otherwise(names)
 
     def _compare(self, node: nodes.Compare) -> Closure:
         compare = COMPARISONS[node.ops[0].op]
@@ -199,10 +211,11 @@ class Compiler:
         raise EvaluationError(f"cannot call '{name}'. {hint}")
 
     def _text(self, body: Sequence[nodes.Node]) -> Closure:
-        parts = [self.compile(node) for node in body]
+        flat = [part for node in body for part in (node.nodes if isinstance(node, nodes.Output) else [node])]
+        parts = [node.data if isinstance(node, nodes.TemplateData) else self.compile(node) for node in flat]
 
         def run(names: Names) -> str:
-            text = "".join([show(part(names)) for part in parts])
+            text = "".join([part if isinstance(part, str) else show(part(names)) for part in parts])
             check_length(len(text))
             return text
 
@@ -212,6 +225,8 @@ class Compiler:
         if len(node.body) == 1 and isinstance(node.body[0], nodes.Output):
             return self._output(node.body[0])
         body = self._text(node.body)
+        if not node.find(nodes.Assign) and not node.find(nodes.AssignBlock):
+            return body
         return lambda names: body(_Locals(names))
 
     def _output(self, node: nodes.Output) -> Closure:
@@ -221,9 +236,16 @@ class Compiler:
         return self._const(nodes.Const(node.data))
 
     def _if(self, node: nodes.If) -> Closure:
-        branches = [(self.compile(branch.test), self._text(branch.body)) for branch in (node, *node.elif_)]
+        branches = [(self._holds(branch.test), self._text(branch.body)) for branch in (node, *node.elif_)]
         otherwise = self._text(node.else_)
-        return lambda names: next((body for test, body in branches if truthy(test(names))), otherwise)(names)
+
+        def run(names: Names) -> Any:
+            for test, body in branches:
+                if test(names):
+                    return body(names)
+            return otherwise(names)
+
+        return run
 
     def _binder(self, target: nodes.Node) -> Callable[[Names, Any], None]:
         if isinstance(target, nodes.Name):

@@ -1,6 +1,6 @@
 """The filters, tests and methods that expressions may call. Nothing else can be called."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from functools import partial, reduce
 from typing import Any
@@ -54,10 +54,10 @@ def _metered(function: Function) -> Function:
     def call(value: Any, *args: Any, **kwargs: Any) -> Any:
         if isinstance(value, str):
             spend(len(value) // 10)
-        elif isinstance(value, Sized):
+        elif hasattr(value, "__len__"):
             spend(len(value))
         result = function(value, *args, **kwargs)
-        if isinstance(result, Iterator):
+        if hasattr(type(result), "__next__"):
             return list(result)
         if isinstance(result, Undefined):
             raise NothingError(result._undefined_message)

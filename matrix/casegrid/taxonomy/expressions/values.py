@@ -218,7 +218,7 @@ def plain(value: Any) -> Any:
         return float(value) + 0.0  # adding zero turns -0.0 into 0.0
     if kind is LevelValue:
         return str(value)
-    if isinstance(value, Mapping):
+    if kind is not list and isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
     return [plain(item) for item in value]
 
