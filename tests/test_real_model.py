@@ -48,4 +48,3 @@ def test_a_real_server_writes_the_words_and_the_rules_write_the_truth(real_url, 
         assert case["ground_truth"]["outcome"] == ("in" if case["given"]["age"] <= 30 else "out")
         assert case["provenance"]["writer"] == "model"
         assert len(case["customer_follow_ups"]) in (2, 3)
-    print(report)

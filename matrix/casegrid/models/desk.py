@@ -145,21 +145,27 @@ class Desk:
             queue = self._alone if pack.members[0].attempts else self._queues[pack.form]
             queue.extendleft(reversed(pack.members))
 
-    def settle(self, pack: Pack, reply: str | RequestError) -> int:
-        """Stores the reply, and only then uses it. Returns the number of questions that it answered."""
-        # A stall counts against the pack's size, since a slow model cannot write many cases in time.
-        on_the_way = isinstance(reply, RequestError) and not isinstance(reply, UnusableError | StalledError)
-        if isinstance(reply, RequestError) and on_the_way and reply.retry and len(pack.members) > 1 and not pack.resent:
-            pack.resent = True  # most likely no case is to blame, and one call is cheaper than one for each
-            self._resend.append(pack)
-            return 0
+    def store(self, pack: Pack, reply: str | RequestError) -> None:
         assert self._journal
         self._journal.record(zip(pack.identities, results_of(reply, pack.keys), strict=True))
+
+    def use(self, pack: Pack, reply: str | RequestError) -> int:
+        """Moves on the inquiries of a pack whose reply is stored. Returns the number of questions answered."""
         answered = sum(self._advance(member.inquiry, member.question) for member in pack.members)
-        if not on_the_way:
+        # A stall counts against the pack's size too, since a slow model cannot write many cases in time.
+        if isinstance(reply, str | UnusableError | StalledError):
             (self._good if 2 * answered > len(pack.members) else self._bad)[pack.rung] += 1
             self._room = min(max(self._room * (1.25 if isinstance(reply, CutOffError) else 0.97), 1), _MOST_ROOM)
         return answered
+
+    def retry(self, pack: Pack, fault: RequestError) -> None:
+        """After a fault on the way, for which no case is likely to blame, a pack goes once more before it is split."""
+        if len(pack.members) > 1 and not pack.resent and not isinstance(fault, StalledError):
+            pack.resent = True
+            self._resend.append(pack)
+        else:
+            self.store(pack, fault)
+            self.use(pack, fault)
 
     def drain(self) -> Iterable[Pack]:
         """Every request that can be made without a new reply."""

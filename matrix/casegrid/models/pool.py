@@ -34,7 +34,7 @@ class Pool:
         self._max_calls, self._max_tokens = max_calls, max_tokens
         self._flying: dict[asyncio.Task[None], tuple[Pack, Ticket]] = {}
         self._deadlines: dict[Ticket, asyncio.Timeout] = {}
-        self._landed = asyncio.Event()
+        self._landed, self._turn, self._stored = asyncio.Event(), asyncio.Lock(), 0
         self._fatal: BaseException | None = None
         self._failures, self._failing_since, self._ever_replied = 0, 0.0, False
 
@@ -52,7 +52,8 @@ class Pool:
     def _launch(self) -> float | None:
         """Sends a request if it can. Returns the time to try again, or None once all is done."""
         now, idle = time.monotonic(), not self._flying
-        if (opens_at := self._limiter.opens_at(len(self._flying))) > now:
+        in_flight = len(self._flying) - min(self._stored, len(self._flying) // 2)
+        if (opens_at := self._limiter.opens_at(in_flight)) > now:
             return opens_at if self._desk.fill(_PACKS_AHEAD) else now
         if not self._desk.fill():
             return now
@@ -126,11 +127,23 @@ class Pool:
             limiter.replied(ticket, time.monotonic())
         elif content.retry:
             return await self._ride_out(pack, content)
-        if self._desk.settle(pack, content):
+        self._desk.store(pack, content)
+        if await self._use(pack, content):
             self._failures = 0
         elif not isinstance(content, BlockedError):
             self._fail(content, hopeless=self._failures >= _HOPELESS)
         return None
+
+    async def _use(self, pack: Pack, content: str | RequestError) -> int:
+        """The gates take time, so replies pass them one by one, and their places in the pool are filled meanwhile."""
+        self._stored += 1
+        self._landed.set()
+        try:
+            async with self._turn:
+                await asyncio.sleep(0)
+                return self._desk.use(pack, content)
+        finally:
+            self._stored -= 1
 
     async def _ride_out(self, pack: Pack, fault: RequestError) -> None:
         """The wait holds this place in the pool, which eases off a server in trouble."""
@@ -144,7 +157,7 @@ class Pool:
         if outage:
             self._desk.put_back(pack)
         else:
-            self._desk.settle(pack, fault)
+            self._desk.retry(pack, fault)
 
     def _fail(self, content: str | RequestError, *, hopeless: bool) -> None:
         if not self._failures:

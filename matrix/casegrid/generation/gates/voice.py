@@ -35,8 +35,8 @@ _BLANK = [
 ]
 _INSTRUCTIONS = [
     r"customer_request|follow_ups?(?:_\d)?\b|follow[- ]up \d",
-    r"your goal:|also true of you|(?:state|keep) these facts|opening message|json object",
-    rf"{_START}(?:goal|persona|adversarial|complexity|category|scenario):",
+    r"your goal:|facts to give|earlier try was rejected|avoid the most obvious|opening message|json object",
+    rf"{_START}(?:goal|traits|facts|persona|adversarial|complexity|category|scenario):",
 ]
 _SIGNS = [
     (
