@@ -80,7 +80,28 @@ def test_a_refused_batch_says_why_and_can_be_sent_again(server, generate):
     assert "Waiting for batch_1" in generate("--batch").out
 
 
-def test_a_waiting_batch_is_not_paid_for_again_live(server, generate):
+def test_a_waiting_batch_is_not_lost_to_another_writer(generate, cli):
     generate("--batch")
-    result = generate()
-    assert (result.code, "Collect it with --batch" in result.err) == (2, True)
+    for result in (generate(), cli("generate")):
+        assert (result.code, "Collect it with --batch" in result.err) == (2, True)
+
+
+def test_a_bad_download_keeps_the_batch(server, generate):
+    generate("--batch", "--no-verify")
+    server.finish()
+    good, server.files["file-1"] = server.files["file-1"], "<html>Sign in</html>"
+    assert "The batch is kept" in generate("--batch", "--no-verify").err
+    server.files["file-1"] = good
+    assert (generate("--batch", "--no-verify").code, len(server.jobs)) == (0, 1)
+
+
+def test_a_wrong_model_shows_at_the_first_collection(server, generate):
+    server.behave = lambda request: error(404, "DeploymentNotFound")
+    assert "Check --model" in run_to_the_end(generate, server).err
+    assert len(server.jobs) == 1
+
+
+def test_a_limit_holds_over_all_the_rounds(shop, server, generate):
+    server.behave = lambda request: error(500) if len(server.lines) == 1 else None
+    run_to_the_end(generate, server, "--limit", 10, "--per-call", 5)
+    assert len(stored(shop)) == 10

@@ -22,7 +22,7 @@ def simulate(limiter, admit, requests, tokens=1000, latency=lambda in_flight: 0.
             now = max(now, landed)
             limiter.hear(ticket, headers)
             if admitted:
-                limiter.replied(ticket, now)
+                limiter.replied(ticket, tokens // 3, now)
             else:
                 limiter.refused(ticket, float(headers["retry-after-ms"]) / 1000, now)
             continue
@@ -97,3 +97,18 @@ def test_a_server_that_queues_is_not_flooded_into_timeouts():
 def test_a_quota_that_is_spent_for_the_day_stops_the_run():
     with pytest.raises(ModelError, match="quota is spent"):
         simulate(limiter(), lambda *_: (False, {"retry-after-ms": "36000000"}), 1)
+
+
+def test_a_request_that_is_never_let_in_is_made_smaller_and_not_charged():
+    paced = limiter(tpm=600_000)
+    for now in range(3):
+        paced.refused(paced.send(20_000, now), 0.5, now)
+    assert (paced.most_tokens, paced.free_at(10_000)) == (10_000, 2.5)
+
+
+def test_quick_short_replies_do_not_make_a_long_one_look_stalled():
+    paced = limiter()
+    for now in range(3):
+        paced.replied(paced.send(600, now), 100, now + 0.9)
+    pack = paced.send(5000, 3)
+    assert [paced.has_stalled(pack, 0, 3 + seconds) for seconds in (30, 100)] == [False, True]

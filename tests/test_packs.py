@@ -118,7 +118,7 @@ def test_limit_previews_every_scenario(tmp_path, cli):
     result = cli("generate", "--limit", 20)
     assert len({case.scenario_id for case in example.cases()}) == 20
     assert all(case.customer_request in result.out for case in example.cases())
-    assert "380 missing: left for later by --limit" in result.out
+    assert "380 missing: left out by --limit" in result.out
 
 
 def test_a_dry_run_contacts_and_changes_nothing(project, server, cli, tmp_path):
@@ -145,3 +145,28 @@ def test_a_stall_does_not_cost_the_whole_timeout(project, server, monkeypatch):
     monkeypatch.setattr(Limiter, "stalled", lambda self: stalls.append(stalled(self)))
     assert project(SHOP).generate(model=Endpoint(server.url, "m"), per_call=1, verify=False).complete
     assert stalls
+
+
+@pytest.mark.parametrize("most", [500, 1000])
+def test_a_models_own_cap_is_learnt_and_one_case_cannot_spoil_the_rest(project, server, most):
+    def behave(request):
+        if request.body["max_tokens"] > most:
+            return error(400, None, f"max_tokens is too large: {request.body['max_tokens']}. It is at most {most}.")
+        return completion(None, "length") if "persona gold, adversarial vague" in request.user else None
+
+    server.behave = behave
+    report = project(SHOP).generate(model=Endpoint(server.url, "m"), verify=False)
+    assert (report.written, *report.missing.values()) == (5, ["refund/gold/vague/1"])
+
+
+def test_bad_first_cases_are_not_taken_for_a_wrong_server(project, server):
+    server.behave = lambda request: error(400) if "persona guest, none" in request.user else None
+    assert project(THREE_PACKS).generate(model=Endpoint(server.url, "m")).written == 40
+
+
+def test_a_limit_holds_across_runs_that_stop_short(project):
+    shop = project(THREE_PACKS)
+    while shop.generate(model=Actor(), limit=10, per_call=2, max_calls=3).stopped:
+        pass
+    assert len(stored(shop)) == 10
+    assert not (shop.root / "datasets/default/pending.sqlite").exists()

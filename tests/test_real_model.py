@@ -43,7 +43,8 @@ def test_a_real_server_writes_the_words_and_the_rules_write_the_truth(real_url, 
         assert report["written"] + sum(map(len, report["missing"].values())) == 4
         if report["written"]:
             break
-    assert (cases := stored(shop))
+    cases = stored(shop)
+    assert cases
     for case in cases:
         assert case["ground_truth"]["outcome"] == ("in" if case["given"]["age"] <= 30 else "out")
         assert case["provenance"]["writer"] == "model"

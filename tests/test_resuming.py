@@ -7,8 +7,8 @@ import pytest
 
 from casegrid import CasegridError, Endpoint
 from casegrid.models.journal import Journal
-from support.actor import Actor
-from support.chat_server import STALL
+from support.actor import Actor, is_read_back
+from support.chat_server import STALL, error
 from support.projects import SHOP, generated, snapshot, stored
 
 THREE_PACKS = SHOP + "suites: {default: {variants: 8}}\n"
@@ -110,3 +110,22 @@ def test_a_damaged_journal_is_named_and_left(project):
     with pytest.raises(CasegridError, match=r"pending\.sqlite is damaged"):
         shop.generate(model=Actor())
     assert snapshot(shop.root) == before
+
+
+def test_a_redo_that_ends_one_case_short_pays_for_that_case_alone(project):
+    shop = project(SHOP)
+    shop.generate()
+    wrong = Actor(
+        lambda answer, text: answer | {"follow_up_3": "our shop" if "gold, adversarial vague" in text else None}
+    )
+    assert shop.generate(model=wrong, redo=True).written == 5
+    model = Actor()
+    assert shop.generate(model=model, redo=True).complete
+    assert (len(model.written()), files(shop)) == (1, ["cases.jsonl", "manifest.json"])
+
+
+def test_words_whose_read_back_failed_are_not_bought_again(project, server):
+    server.behave = lambda request: error(400, "content_filter") if is_read_back(request.system) else None
+    assert project(SHOP).generate(model=Endpoint(server.url, "m")).written == 0
+    report = project(SHOP).generate(model=Endpoint(server.url, "m"), verify=False)
+    assert (report.written, report.usage.calls) == (6, 0)

@@ -62,12 +62,13 @@ def test_no_verify_skips_only_the_read_back(project):
     assert (len(model.prompts), case["provenance"]["read_back"]) == (1, False)
 
 
-def test_words_in_the_wrong_language_are_rewritten(project):
-    shop = project(SHOP.replace("  persona:\n", "  language: {de: German}\n  persona:\n") + DAY_5)
-    model = replacing("language de", "language en")
+@pytest.mark.parametrize("level", ["language", "locale"])
+def test_words_in_the_wrong_language_are_rewritten(project, level):
+    shop = project(SHOP.replace("  persona:\n", f"  {level}: {{de: German}}\n  persona:\n") + DAY_5)
+    model = replacing(f"{level} de", f"{level} en")
     assert shop.generate(model=model).rejected == {"read_back": 1}
     assert "Write in the case's language" in model.prompts[0].system
-    assert "language de: German" in model.prompts[0].user
+    assert f"{level} de: German" in model.prompts[0].user
 
 
 def parrot():
@@ -122,3 +123,26 @@ def test_raising_variants_fills_the_gaps_that_the_stored_cases_leave(project):
         shop = project(one_scenario(given, rules, levels={"persona": list("abc")}, variants=variants, says=["{{ n }}"]))
         cases = generated(shop)
     assert sorted(case["given"]["n"] for case in cases) == [9, 10, 30, 31, 89, 90]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("wear is used once", "wear is unused"),
+        ("My wear is used once;", "It is like new."),
+        ("My wear is used once;", "My wear is used once; My wear is unused;"),
+        ("My quantity is 3;", "Just the one."),
+        ("persona is gold", "persona is guest"),
+    ],
+)
+def test_whatever_decides_the_truth_and_no_backend_holds_must_be_in_the_words(project, old, new):
+    levels = {"complexity": {"several": {"quantity": 3}}, "persona": ["guest", "gold"]}
+    rules = {"no": "wear != 'unused' and complexity.quantity > 2 and persona == 'gold'", "yes": None}
+    taxonomy = one_scenario({"wear": ["unused", "used once"]}, rules, levels=levels, goal="Return a lamp, {{ wear }}")
+    taxonomy["scenarios"]["s"]["setup"] = {}
+    taxonomy["suites"]["default"] = {"only": {"persona": ["gold"]}, "cross": {"wear": ["used once"]}}
+    shop, model = project(taxonomy), replacing(old, new)
+    assert sum(shop.generate(model=model).rejected.values()) == 1
+    assert "Facts: wear = used once; persona = gold; quantity = 3" in model.written()[0]
+    assert old in next(shop.cases()).customer_request
+    assert shop.generate().stale == []

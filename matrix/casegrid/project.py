@@ -12,6 +12,7 @@ import orjson
 from casegrid.dataset.case import Case
 from casegrid.dataset.store import Store
 from casegrid.errors import CasegridError, Problem, TaxonomyError
+from casegrid.generation.briefing import briefed
 from casegrid.generation.explaining import Explanation, explain_case, find_job
 from casegrid.generation.options import Options, check_options
 from casegrid.generation.report import Estimate, Report
@@ -102,7 +103,7 @@ class Project:
 
         book = RuleBook()
         taxonomy, _ = self._load(book)
-        return compose([Prompter(taxonomy).question(find_job(taxonomy, book, case_id, suite))], None)
+        return compose([Prompter(taxonomy).question(briefed(find_job(taxonomy, book, case_id, suite)))], None)
 
     @contextmanager
     def _mistakes_first(self) -> Iterator[None]:

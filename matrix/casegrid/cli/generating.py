@@ -98,7 +98,11 @@ def generate_command(
         )
         warn(f"Writer: {writer.name} at {writer.address.base}")
     with progress_bar(suite) as options["progress"]:
-        report = project.generate(suite, **options)
+        try:
+            report = project.generate(suite, **options)
+        except KeyboardInterrupt:
+            warn("Interrupted. The dataset is whole, and paid replies are kept. Run the same command to go on.")
+            raise
     warn(*map(str, report.warnings))
     if as_json:
         warnings = [views.problem_data(problem) for problem in report.warnings]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+from casegrid.generation.briefing import briefed
 from casegrid.generation.jobs import Words
 from casegrid.generation.model_writer import ModelWriter
 from casegrid.generation.options import PER_CALL
@@ -24,7 +25,7 @@ def estimate(run: Run) -> Estimate:
 
     def inquiries() -> Iterator[Inquiry]:
         nonlocal cases
-        for job in run.jobs():
+        for job in map(briefed, run.jobs()):
             cases += 1
             yield _asking(writer.prompter.question(job))
             if writer.reader:

@@ -29,7 +29,7 @@ class Mention(NamedTuple):
     @property
     def label(self) -> str:
         path = next(iter((self.branch or self.expression).references.paths), ("detail",))
-        return _UNIT.sub(r" in \1", " ".join(map(str, path)).replace("_", " "))
+        return _UNIT.sub(r" in \1", " ".join(map(str, path)).replace("_", " ").removeprefix("complexity "))
 
 
 class Words(NamedTuple):
@@ -70,15 +70,15 @@ class Job:
         }
 
 
-def _spoken(value: Any) -> Any:
+def spoken(value: Any) -> Any:
     """A mentioned value as a customer would give it: a row by its name or, if it has none, its key."""
     if isinstance(value, str | int):
         return value
     if isinstance(value, Row):
         return value["name"] if "name" in value.data else value.key
     if isinstance(value, Mapping):
-        return [_spoken(item) for item in value.values() if item is not None]
-    return [_spoken(item) for item in value if item is not None] if isinstance(value, list | tuple) else value
+        return [spoken(item) for item in value.values() if item is not None]
+    return [spoken(item) for item in value if item is not None] if isinstance(value, list | tuple) else value
 
 
 @lru_cache(maxsize=1000)
@@ -101,7 +101,7 @@ def prepare(taxonomy: Taxonomy, id: str, cell: Cell, variant: int, givens: Mappi
     try:
         with Recording() as reads:
             goal = scenario.goal.text(scope)
-            mentions = [Mention(each, each(scope, _spoken), _branch(each, scope)) for each in scenario.mention]
+            mentions = [Mention(each, each(scope, spoken), _branch(each, scope)) for each in scenario.mention]
     except RuleError as error:
         raise error.during(names) from None
     stated = [mention for mention in mentions if mention.value not in (None, "", [])]

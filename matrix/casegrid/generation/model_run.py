@@ -5,7 +5,7 @@ from contextlib import suppress
 from importlib import import_module
 from math import inf
 
-from casegrid.errors import CasegridError, ModelError, Problem
+from casegrid.errors import ModelError, Problem
 from casegrid.generation.forking import processes, side_by_side
 from casegrid.generation.model_writer import ModelWriter
 from casegrid.generation.options import PER_CALL
@@ -39,8 +39,6 @@ def check_first(run: Run, model: Model | Endpoint) -> None:
 
 
 async def _live(run: Run, model: Model | Endpoint, desk: Desk, journal: Journal, usage: Usage) -> None:
-    if journal.batches():
-        raise CasegridError("A batch for this suite is waiting, and paid for. Collect it with --batch.")
     journal.forgive()
     options, built_in = run.options, isinstance(model, Endpoint)
     concurrency = options.get("concurrency") or (None if built_in else _OWN_MODEL_IN_FLIGHT)
@@ -64,12 +62,22 @@ async def _in_batches(endpoint: Endpoint, desk: Desk, journal: Journal, usage: U
     usage.reused = 0  # a batch's answers always come by way of the journal
 
 
+def _tidy(run: Run, journal: Journal, writer: ModelWriter) -> None:
+    """Keeps the journal only if the next run would otherwise pay for something in it again."""
+    redo_unfinished = run.options.get("redo") and writer.dead_ends
+    if redo_unfinished or writer.half_done or (run.options.get("limit") and run.has_others_work):
+        journal.forget(writer.dead_ends)
+        journal.choose([])
+    else:
+        journal.spend()
+
+
 async def write_with_model(run: Run, model: Model | Endpoint) -> Report:
     journal, usage = run.journal, Usage()
     if journal is None:  # there is nothing to write
         return run.save(usage)
-    others_work = run.options.get("limit") and journal.holds_anything() and not journal.batches()
-    desk = Desk(ModelWriter(run).inquiries(), journal, run.options.get("per_call") or PER_CALL, usage)
+    writer = ModelWriter(run)
+    desk = Desk(writer.inquiries(), journal, run.options.get("per_call") or PER_CALL, usage)
     try:
         if run.options.get("batch") and isinstance(model, Endpoint):
             await _in_batches(model, desk, journal, usage)
@@ -86,6 +94,6 @@ async def write_with_model(run: Run, model: Model | Endpoint) -> Report:
                 run.save(usage, stopped=str(error))
         raise
     report = run.save(usage)
-    if not (report.batches or others_work):
-        journal.spend()
+    if not report.batches:
+        _tidy(run, journal, writer)
     return report

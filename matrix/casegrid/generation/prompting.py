@@ -9,7 +9,7 @@ from casegrid.errors import Problem, TaxonomyError
 from casegrid.generation.drafts import drafted_words
 from casegrid.generation.jobs import Job, Words
 from casegrid.generation.prompt_files import PromptFiles
-from casegrid.generation.read_back import reader_instructions
+from casegrid.generation.read_back import language_level, reader_instructions
 from casegrid.generation.replies import DEFAULT_DIMENSIONS, DraftReply, WordsReply, read_reply, schema_of
 from casegrid.models.questions import Form, Question
 from casegrid.models.usage import tokens_in
@@ -69,7 +69,7 @@ class Prompter:
 
     def __init__(self, taxonomy: Taxonomy, *, followed: bool = False) -> None:
         self._taxonomy, self._followed = taxonomy, followed
-        constants = {"name": taxonomy.name, "about": taxonomy.about, "level_names": list(taxonomy.levels)}
+        constants = {"name": taxonomy.name, "about": taxonomy.about, "language_level": language_level(taxonomy)}
         self.files = PromptFiles(taxonomy.root / "templates", constants)
         self._forms: dict[bool, Form] = {}
 

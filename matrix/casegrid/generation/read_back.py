@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from casegrid.generation.gates.faithful import agrees
+from casegrid.generation.gates.languages import LANGUAGE_LEVELS
 from casegrid.generation.gates.rejection import Rejection
 from casegrid.generation.jobs import Job, Mention, Words
 from casegrid.generation.prompt_files import PromptFiles
@@ -18,11 +19,16 @@ _MOST_CHOICES = 8
 _TOKENS, _TOKENS_A_FACT = 25, 12
 
 
+def language_level(taxonomy: Taxonomy) -> str:
+    """Its name, or "" if there is none."""
+    return next((level for level in LANGUAGE_LEVELS if level in taxonomy.levels), "")
+
+
 def _choices(taxonomy: Taxonomy) -> dict[str, dict[str, str]]:
     """What the reader picks from. Sitting on a threshold is no condition that words can show."""
     levels = taxonomy.levels
     conditions = {value.id: value.about for value in levels.get("adversarial", {}).values() if not value.edge}
-    languages = {value.id: value.about for value in levels.get("language", {}).values()}
+    languages = {value.id: value.about for value in levels.get(language_level(taxonomy), {}).values()}
     return {
         "condition": conditions if len(conditions) > 1 else {},
         "language": languages and languages | {"other": ""},
@@ -43,10 +49,11 @@ def _facts(job: Job) -> dict[str, Mention]:
 
 def _ask_for(job: Job, label: str, mention: Mention) -> str:
     """A fact that is one of a few is asked as a choice, so that a paraphrase or a translation still matches."""
-    given = job.cell.scenario.givens.get(mention.expression.source.strip())
+    source = mention.expression.source.strip()
+    given, level = job.cell.scenario.givens.get(source), job.cell.values.get(source)
     if isinstance(mention.value, bool):
         return f"{label} (yes|no)"
-    choices = given.choices or [] if given else []
+    choices = given.choices or [] if given else [id.replace("_", " ") for id in level.siblings] if level else []
     if 1 < len(choices) <= _MOST_CHOICES and all(isinstance(choice, str) for choice in choices):
         return f"{label} ({'|'.join(choices)})"
     return label
@@ -75,6 +82,7 @@ class ReadBack:
             if not choices:
                 del schema["properties"][key]
         schema["required"] = list(schema["properties"])
+        self._language_level = language_level(taxonomy)
         self._form = Form(reader_instructions(taxonomy, files), schema)
 
     def _judge(self, job: Job, data: dict[str, Any]) -> Rejection | None:
@@ -87,7 +95,7 @@ class ReadBack:
             if not _was_found(mention.value, found.get(_plain(label)), everything):
                 feedback = f"Make it plain that the {mention.label} is {show(mention.value)}."
                 return _rejection(f"did not find the right {mention.label}", feedback)
-        for key, level in (("condition", "adversarial"), ("language", "language")):
+        for key, level in (("condition", "adversarial"), ("language", self._language_level)):
             wanted = values.get(level, "")
             if wanted in self._choices[key] and _plain(getattr(reply, key)) != _plain(wanted):
                 return _rejection(f"found another {key}", f"It must clearly fit {level}: {_plain(wanted)}.")

@@ -32,14 +32,13 @@ from casegrid.taxonomy.model import Scenario
 _SAMPLE = 1_000  # cases, spread evenly, whose words the diversity is measured on
 
 
-def _spread(wanted: dict[str, Slot], count: int) -> dict[str, Slot]:
+def _spread(wanted: dict[str, Slot], count: int) -> set[str]:
     """`count` of `wanted`, taken from each scenario in turn."""
     turns, ranks = dict[object, int](), dict[str, int]()
     for id in Random(0).sample(list(wanted), len(wanted)):
         scenario = wanted[id].cell.scenario
         ranks[id] = turns[scenario] = turns.get(scenario, 0) + 1
-    chosen = set(sorted(ranks, key=ranks.__getitem__)[:count])
-    return {id: slot for id, slot in wanted.items() if id in chosen}
+    return set(sorted(ranks, key=ranks.__getitem__)[:count])
 
 
 class Run:
@@ -71,20 +70,32 @@ class Run:
             self._store, self._restorer, self.plan.slots, resources, redo=redo, by_model=self._by_model
         )
         self.journal: Journal | None = None
+        self.has_others_work = False
+        """Whether the journal holds the work of a run that had no `limit`."""
         if not dry and (self._store.journal_path.exists() or self.ledger.wanted()):
             self.journal = Journal(self._store.journal_path)
             resources.callback(self.journal.close)
+            if self.journal.batches() and not options.get("batch"):
+                raise CasegridError("A batch for this suite is waiting, and paid for. Collect it with --batch.")
+            self.has_others_work = self.journal.holds_anything() and not self.journal.chosen()
             self.ledger.refresh()
         self._wanted, self._done = self.ledger.wanted(), 0
         self._filled: set[int] = set()  # the cells that have a case
         self._last_resorts: dict[str, tuple[Job, Words, Wording]] = {}
         if limit := options.get("limit"):
-            chosen = _spread(self._wanted, limit)
-            for id in self._wanted.keys() - chosen.keys():
-                self.ledger.fail(self._wanted[id], "left for later by --limit")
-            self._wanted = chosen
+            self._limit_to(limit)
         self.to_write = Counter(slot.cell.scenario for slot in self._wanted.values())
         self.progress = options.get("progress")
+
+    def _limit_to(self, limit: int) -> None:
+        """A run that goes on from an unfinished one keeps to the same cases."""
+        journal = self.journal if self._by_model else None
+        earlier = journal.chosen() if journal else []
+        chosen = set(earlier) if len(earlier) == limit else _spread(self._wanted, limit)
+        if journal:
+            journal.choose(chosen)
+        for id in self._wanted.keys() - chosen:
+            self.ledger.fail(self._wanted.pop(id), "left out by --limit")
 
     def heed(self, problems: list[Problem]) -> None:
         """Keeps the warnings, or raises `TaxonomyError` if there are errors."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from jinja2 import nodes
 
+from casegrid.generation.briefing import unheld
 from casegrid.generation.gates.folding import holds
 from casegrid.generation.gates.languages import language_of
 from casegrid.generation.gates.speech import Speech
@@ -16,7 +17,7 @@ from casegrid.generation.jobs import Job, Mention, Words
 from casegrid.taxonomy.expressions.expression import Expression, RuleError, Scope
 from casegrid.taxonomy.expressions.meter import Recording
 from casegrid.taxonomy.expressions.printing import show
-from casegrid.taxonomy.model import Scenario, expressions_in
+from casegrid.taxonomy.model import Scenario
 
 _VAGUE_OPENINGS = ("Hello, I need some help.", "Hi, can someone help me with something?")
 _GREETING = re.compile(r"(Hi|Hello|Hey|Dear|Good (morning|afternoon|evening))\b")
@@ -91,14 +92,6 @@ def _plainly(mention: Mention, job: Job) -> _Phrase:
     return _Phrase(("The {} is {}." if sentence else "({}: {})").format(mention.label, text), mention.expression)
 
 
-@lru_cache(maxsize=10_000)
-def _in_the_goal_alone(scenario: Scenario) -> set[str]:
-    """The givens that decide the truth, and that a system can learn only from what the goal says."""
-    deciding = scenario.givens.keys() & scenario.names_behind(scenario.deciding())
-    elsewhere = scenario.names_behind([*scenario.mention, *expressions_in(scenario.setup)])
-    return (deciding & scenario.names_behind([scenario.goal])) - elsewhere
-
-
 def _compose(job: Job, scope: Scope, random: Random) -> tuple[str, list[str]]:
     scenario, values = job.cell.scenario, job.cell.values
     request = _pick(scenario.says, scope, random)
@@ -118,7 +111,7 @@ def _compose(job: Job, scope: Scope, random: Random) -> tuple[str, list[str]]:
         turns = [vague, [*persona, *details], *later] if telling else [[*persona, *vague], details, *later]
     said = [phrase for turn in turns[job.withholds :] for phrase in turn]
     turns[job.withholds] += [_plainly(mention, job) for mention in job.mentions if not _states(said, mention, job)]
-    if (needed := _in_the_goal_alone(scenario)) and needed - scenario.names_behind(p.expression for p in said):
+    if (needed := unheld(scenario).givens_in_goal) and set(needed) - scenario.names_behind(p.expression for p in said):
         turns[job.withholds].append(_Phrase(f"({job.goal})", scenario.goal))
     opening, *follow_ups = map(_join, turns)
     return opening, follow_ups

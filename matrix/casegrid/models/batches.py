@@ -27,6 +27,13 @@ class _GoneError(ModelError):
     """The provider does not know a batch or a file."""
 
 
+def _results(batch: Batch, replies: dict[str, str | CasegridError]) -> Iterator[tuple[str, Result]]:
+    for id, reply in replies.items():
+        if isinstance(reply, str | RequestError):
+            questions, keys = batch.requests[id]
+            yield from zip(questions, results_of(reply, keys), strict=True)
+
+
 class Batches:
     def __init__(self, endpoint: Endpoint, connection: Connection, journal: Journal, usage: Usage) -> None:
         self._endpoint, self._connection, self._journal, self._usage = endpoint, connection, journal, usage
@@ -83,21 +90,20 @@ class Batches:
         if lines:
             await self._upload(lines, requests)
 
-    def _results(self, batch: Batch, output: bytes) -> Iterator[tuple[str, Result]]:
+    def _replies(self, batch: Batch, output: bytes) -> dict[str, str | CasegridError]:
         """Lines come in any order. A request with none, as in an expired batch, is simply asked again."""
+        replies = {}
         for text in output.splitlines():
             line = Response(200, {}, text).json()
             if not isinstance(line, dict) or (id := str(line.get("custom_id"))) not in batch.requests:
                 continue
-            response = line.get("response") or {}
+            response, endpoint = line.get("response") or {}, self._endpoint
             status, body = response.get("status_code") or 500, response.get("body") or line
-            reply = content_of(self._endpoint, body) if status == 200 else failure_of(self._endpoint, status, {}, body)
+            replies[id] = content_of(endpoint, body) if status == 200 else failure_of(endpoint, status, {}, body)
             sent, got = tokens_used(body) or (0, 0)
             self._usage.input_tokens += sent
             self._usage.output_tokens += got
-            questions, keys = batch.requests[id]
-            content = reply if isinstance(reply, str | RequestError) else RequestError(str(reply), retry=True)
-            yield from zip(questions, results_of(content, keys), strict=True)
+        return replies
 
     async def _job_of(self, batch: Batch) -> dict[str, Any] | None:
         if batch.batch:
@@ -114,8 +120,15 @@ class Batches:
         if status not in ("completed", "expired", "cancelled", "failed"):
             return
         files = [file for key in ("output_file_id", "error_file_id") if job and (file := job.get(key))]
-        output = b"\n".join([(await self._call(f"files/{quote(str(file))}/content")).content for file in files])
-        self._journal.end_batch(batch, self._results(batch, output))
+        replies: dict[str, str | CasegridError] = {}
+        for file in files:
+            content = (await self._call(f"files/{quote(str(file))}/content")).content
+            if not (found := self._replies(batch, content)) and content.strip():
+                raise ModelError(f"The download of {file} was not a batch's results. The batch is kept for next time.")
+            replies |= found
+        self._journal.end_batch(batch, _results(batch, replies))
+        if fatal := next((reply for reply in replies.values() if isinstance(reply, ModelError)), None):
+            raise fatal
         if job and status == "failed":
             said = self._endpoint.quote(orjson.dumps((job.get("errors") or {}).get("data")).decode())
             raise ModelError(f"The provider refused the batch {job.get('id')}: {said}.")

@@ -17,9 +17,14 @@ class Dialect(NamedTuple):
     format: str | None = "json_schema"
     thinking: int = 0
     """Tokens added to the cap for hidden reasoning."""
+    most: int = 1_000_000
+    """The highest cap that the model takes."""
+
+    def cap(self, prompt: Prompt) -> int:
+        return min(prompt.max_tokens + self.thinking, self.most)
 
     def body(self, model: str, prompt: Prompt) -> dict[str, Any]:
-        body = {"model": model, "messages": prompt.messages, self.cap_name: prompt.max_tokens + self.thinking}
+        body = {"model": model, "messages": prompt.messages, self.cap_name: self.cap(prompt)}
         schema = {"json_schema": {"name": "reply", "schema": prompt.schema, "strict": True}}
         if self.format:
             body["response_format"] = {"type": self.format, **(schema if self.format == "json_schema" else {})}
@@ -86,13 +91,13 @@ def content_of(endpoint: Endpoint, body: Any) -> str | RequestError:
     return RequestError("the server's reply was not a chat completion", retry=True)
 
 
-def ran_out_thinking(body: Any) -> bool:
-    """Whether hidden reasoning took the tokens that the reply needed."""
+def ran_out_thinking(body: Any, *, on_suspicion: bool) -> bool:
+    """Whether hidden reasoning took the tokens that the reply needed. Not every server says so."""
     match body:
         case {"choices": [{"finish_reason": "length"}, *_], "usage": {"completion_tokens_details": dict(details)}} if (
             details.get("reasoning_tokens")
         ):
             return True
         case {"choices": [{"finish_reason": "length", "message": dict(message)}, *_]}:
-            return not message.get("content") or str(message["content"]).startswith("<think>")
+            return str(content).startswith("<think>") if (content := message.get("content")) else on_suspicion
     return False

@@ -15,6 +15,7 @@ from casegrid.models.usage import Usage, tokens_in
 ATTEMPTS = 5  # at one question
 _INQUIRIES_AT_A_TIME = 4  # so that replies are not kept waiting
 _MOST_ROOM = 4
+_MOST_CAP = 8_000  # tokens in one reply; more is slow, and past what many models can write
 
 
 class Waiting(NamedTuple):
@@ -68,7 +69,7 @@ class Desk:
         self._resend: deque[Pack] = deque()
         self._good, self._bad = Counter[int](), Counter[int]()
         self._room = 1.0
-        self.started_all = False
+        self.started_all = self._replied = False
 
     def _size(self) -> int:
         """Halves for as long as packs of a size have mostly come back bad, so a weak model settles at one."""
@@ -126,16 +127,18 @@ class Desk:
         """The next request: first those that finish a case. One that is not full waits until nothing is in flight."""
         if self._resend:
             return self._resend.popleft()
-        if self._alone:
-            return self._pack([self._alone.popleft()], 1)
         ready = [queue for queue in self._queues.values() if queue] if idle else self._full()
+        if self._alone and (self._replied or not ready):  # until then, other cases tell more of what is wrong
+            return self._pack([self._alone.popleft()], 1)
         if not ready:
             return None
         queue, size = min(ready, key=lambda queue: queue[0].question.form.followed), self._size()
         members = [queue.popleft() for _ in range(min(size, len(queue)))]
-        while likely_cost((pack := self._pack(members, size)).prompt) > most_tokens and len(members) > 1:
+        while True:
+            pack = self._pack(members, size)
+            if len(members) == 1 or (likely_cost(pack.prompt) <= most_tokens and pack.prompt.max_tokens <= _MOST_CAP):
+                return pack
             queue.appendleft(members.pop())
-        return pack
 
     def put_back(self, pack: Pack) -> None:
         """Undoes `take`."""
@@ -153,6 +156,7 @@ class Desk:
         """Moves on the inquiries of a pack whose reply is stored. Returns the number of questions answered."""
         answered = sum(self._advance(member.inquiry, member.question) for member in pack.members)
         # A stall counts against the pack's size too, since a slow model cannot write many cases in time.
+        self._replied |= isinstance(reply, str | UnusableError)
         if isinstance(reply, str | UnusableError | StalledError):
             (self._good if 2 * answered > len(pack.members) else self._bad)[pack.rung] += 1
             self._room = min(max(self._room * (1.25 if isinstance(reply, CutOffError) else 0.97), 1), _MOST_ROOM)

@@ -15,6 +15,7 @@ BEGIN EXCLUSIVE;
 CREATE TABLE IF NOT EXISTS results (question TEXT, answer TEXT, failure TEXT, final INTEGER);
 CREATE INDEX IF NOT EXISTS by_question ON results (question);
 CREATE TABLE IF NOT EXISTS batches (file TEXT PRIMARY KEY, batch TEXT, endpoint TEXT, requests TEXT);
+CREATE TABLE IF NOT EXISTS chosen (id TEXT);
 PRAGMA user_version = {_FORMAT};
 COMMIT;
 """
@@ -84,6 +85,20 @@ class Journal:
         """Forgets failed requests, whose cause may have been mended since."""
         with self._plain_errors(), self._db:
             self._db.execute("DELETE FROM results WHERE answer IS NULL")
+
+    def forget(self, questions: Iterable[str]) -> None:
+        with self._plain_errors(), self._db:
+            self._db.executemany("DELETE FROM results WHERE question = ?", zip(questions))
+
+    def chosen(self) -> list[str]:
+        """The cases that an unfinished run was limited to."""
+        with self._plain_errors():
+            return [id for (id,) in self._db.execute("SELECT id FROM chosen")]
+
+    def choose(self, ids: Iterable[str]) -> None:
+        with self._plain_errors(), self._db:
+            self._db.execute("DELETE FROM chosen")
+            self._db.executemany("INSERT INTO chosen VALUES (?)", zip(ids))
 
     def batches(self) -> list[Batch]:
         with self._plain_errors():

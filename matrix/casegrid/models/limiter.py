@@ -33,18 +33,20 @@ class Limiter:
         self._window = self._replies = self._largest = 0
         self._last_sent, self._slowest, self._tariff = -inf, 0.0, 1.0
         self._refused_since: float | None = None
+        self._refusals, self._ceiling = 0, inf
 
     @property
     def most_tokens(self) -> float:
         """For one request. A larger one would waste much of each minute's quota, or never fit."""
-        return self._tokens.limit / self._tariff / 6
+        return min(self._tokens.limit / self._tariff / 6, self._ceiling)
 
     def has_stalled(self, ticket: Ticket, attempts: int, now: float) -> bool:
         """Once it is known how long replies take, a stall need not cost the whole timeout."""
         if self._replies < 3 or self._timeout == inf:
             return False
-        likely = self._slowest * max(ticket.tokens / self._largest, 1)
-        return now - ticket.sent_at > max(_LEAST_TIMEOUT, 5 * likely) * (1 + attempts)
+        # A ticket's tokens include the prompt and the cap, so they are two or three times the reply's.
+        patience = self._slowest * max(2 * ticket.tokens / self._largest, 5)
+        return now - ticket.sent_at > max(_LEAST_TIMEOUT, patience) * (1 + attempts)
 
     def opens_at(self, in_flight: int) -> float:
         if in_flight < max(self._window, 1):
@@ -68,10 +70,11 @@ class Limiter:
         if ticket.number == 1 and limit and left and 0.7 < (tariff := (limit - left) / ticket.tokens) < 1.4:
             self._tariff = tariff
 
-    def replied(self, ticket: Ticket, now: float) -> None:
+    def replied(self, ticket: Ticket, length: int, now: float) -> None:
+        """`length` is the reply's, in tokens."""
         took = now - ticket.sent_at
         first, self._replies, self._refused_since = not self._replies, self._replies + 1, None
-        self._slowest, self._largest = max(self._slowest, took), max(self._largest, ticket.tokens)
+        self._slowest, self._largest = max(self._slowest, took), max(self._largest, length, 1)
         if (first and self._chosen) or self._timeout == inf or self._requests.heard or self._tokens.heard:
             self._window = self._most
         else:
@@ -87,4 +90,8 @@ class Limiter:
         wait = wait or min(0.5 + (now - since) / 2, 30)
         if now + wait - since > PATIENCE:
             raise ModelError(f"The server's quota is spent, and is not back within {PATIENCE // 60} minutes.")
+        self._tokens.refund(ticket.sent_at)
+        self._refusals += 1
+        if not self._replies and self._refusals % 3 == 0:  # it may be larger than a whole minute's quota
+            self._ceiling = ticket.tokens / 2
         self._guess.refuse(ticket.number, now + wait)

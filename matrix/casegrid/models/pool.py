@@ -124,7 +124,8 @@ class Pool:
             return None
         if isinstance(content, str | UnusableError | BlockedError):
             self._ever_replied = True
-            limiter.replied(ticket, time.monotonic())
+            if not isinstance(content, BlockedError):  # which says nothing of how long writing takes
+                limiter.replied(ticket, tokens_in(content) if isinstance(content, str) else 0, time.monotonic())
         elif content.retry:
             return await self._ride_out(pack, content)
         self._desk.store(pack, content)

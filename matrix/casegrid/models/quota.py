@@ -52,6 +52,12 @@ class StatedQuota:
         self._charges.append((now, cost))
         self._spent += cost
 
+    def refund(self, charged_at: float) -> None:
+        for position, (at, charge) in enumerate(self._charges):
+            if at == charged_at:
+                self._charges[position], self._spent = (at, 0), self._spent - charge
+                return
+
 
 class GuessedQuota:
     """A rate of requests, learnt from 429s. A stretch runs from the end of one pause to the end of the next.

@@ -20,7 +20,7 @@ class Language(NamedTuple):
 
 ENGLISH = Language("en", ("LATIN",))
 
-_LEVELS = ("language", "lang", "locale")
+LANGUAGE_LEVELS = ("language", "lang", "locale")
 _BY_SCRIPT = {
     "LATIN": "en english, es spanish español, fr french français, de german deutsch, it italian italiano, "
     "pt portuguese português, nl dutch nederlands, da danish dansk, sv swedish svenska, no nb norwegian norsk, "
@@ -67,14 +67,14 @@ def _identify(id: str, about: str) -> Language:
 
 def language_of(values: Mapping[str, LevelValue]) -> Language:
     """English, unless the cell has a `language` level that says otherwise."""
-    for level in _LEVELS:
+    for level in LANGUAGE_LEVELS:
         if level in values:
             return _identify(values[level].id, values[level].about)
     return ENGLISH
 
 
 def names_a_language(values: Mapping[str, LevelValue]) -> bool:
-    return not values.keys().isdisjoint(_LEVELS)
+    return not values.keys().isdisjoint(LANGUAGE_LEVELS)
 
 
 @lru_cache(maxsize=20_000)

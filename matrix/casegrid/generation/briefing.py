@@ -1,0 +1,66 @@
+"""The facts that a model's words must state besides those in `mention`: what decides the truth and no backend holds."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from casegrid.generation.gates.folding import holds
+from casegrid.generation.gates.languages import LANGUAGE_LEVELS
+from casegrid.generation.jobs import Job, Mention, spoken
+from casegrid.taxonomy.expressions.expression import Expression
+from casegrid.taxonomy.expressions.printing import show
+from casegrid.taxonomy.expressions.values import NUMBERS
+from casegrid.taxonomy.model import Scenario, expressions_in
+
+# These shape the request, or are read back as conditions. A customer does not name them.
+_UNSPOKEN_LEVELS = ("scenario", "category", "complexity", "adversarial", *LANGUAGE_LEVELS)
+
+
+class Unheld(NamedTuple):
+    """What decides a scenario's truth, and is in neither `mention` nor `setup`."""
+
+    names: frozenset[str]
+    givens_in_goal: list[str]
+    held_paths: frozenset[str]
+
+
+@lru_cache(maxsize=10_000)
+def unheld(scenario: Scenario) -> Unheld:
+    held = [*scenario.mention, *expressions_in(scenario.setup)]
+    held_names = scenario.names_behind(held)
+    held += [let for name, let in scenario.lets.items() if name in held_names]
+    names, in_goal = scenario.names_behind(scenario.deciding()) - held_names, scenario.names_behind([scenario.goal])
+    return Unheld(
+        frozenset(names),
+        [name for name in scenario.givens if name in names and name in in_goal],
+        frozenset(".".join(map(str, path)) for expression in held for path in expression.references.paths),
+    )
+
+
+def _extra_mentions(job: Job) -> Iterator[Mention]:
+    scenario, values = job.cell.scenario, job.cell.values
+    names, givens, held_paths = unheld(scenario)
+
+    def mention(source: str, value: object) -> Mention:
+        return Mention(Expression.parse(source, scenario.place), value)
+
+    for name in givens:  # only as far as the goal tells them, since the writer may know no more
+        value = spoken(job.givens[name])
+        parts = value if isinstance(value, list) else [value]
+        if parts and all(part is not None and holds(job.goal, show(part)) for part in parts):
+            yield mention(name, value)
+    for level, value in values.items():
+        if level in names and level not in _UNSPOKEN_LEVELS and len(value.siblings) > 1:
+            yield mention(level, value.id.replace("_", " "))
+    for (owner, key), value in job.attribute_reads().items():
+        # Other levels' numbers are as likely policy. One of a thing goes without saying.
+        countable = type(value) in NUMBERS and value > 1 and owner.path == "complexity" and str(key).isidentifier()
+        if countable and (path := owner.path_to(key)) not in held_paths:
+            yield mention(path, value)
+
+
+def briefed(job: Job) -> Job:
+    """`job` as a model's prompt, gates and read-back see it."""
+    extra = list(_extra_mentions(job))
+    return replace(job, mentions=[*job.mentions, *extra]) if extra else job
