@@ -102,7 +102,7 @@ class Server:
 
     async def complete(self, request: web.Request) -> web.Response:
         body, now = await request.json(), time.time()
-        *system, user = map(text_of, body["messages"])
+        *system, user = [*map(text_of, body["messages"])] or [""]  # Curator probes with none
         prompt = "".join(system) + user
         schema = (body.get("response_format") or {}).get("json_schema", {}).get("schema")
         self.first_at = self.first_at if self.counts["calls"] else now

@@ -20,6 +20,7 @@ from casegrid.models.pool import BudgetError, Pool
 from casegrid.models.protocol import Model
 from casegrid.models.senders import open_sender
 from casegrid.models.usage import Usage
+from casegrid.taxonomy.model import Scenario
 
 _OWN_MODEL_IN_FLIGHT = 8  # it shows no headers to learn a quota from
 
@@ -27,15 +28,17 @@ _OWN_MODEL_IN_FLIGHT = 8  # it shows no headers to learn a quota from
 def check_first(run: Run, model: Model | Endpoint) -> None:
     """Runs the rules' checks before anything is paid for. With a second core, the SDK loads meanwhile."""
 
-    def check() -> Iterator[list[Problem]]:
-        yield check_rules(run.taxonomy, run.book, run.taxonomy.scenarios.values())
+    def check(scenarios: list[Scenario], *, load: bool = False) -> Iterator[list[Problem]]:
+        if load:
+            import_module("casegrid.models.chat")
+        yield check_rules(run.taxonomy, run.book, scenarios)
 
-    def load() -> Iterator[list[Problem]]:
-        import_module("casegrid.models.chat")
-        yield []
-
-    works = [load(), check()] if isinstance(model, Endpoint) and processes() > 1 else [check()]
-    run.heed(next(side_by_side(works, run.resources))[-1])
+    scenarios = list(run.taxonomy.scenarios.values())
+    works, first = [check(scenarios)], len(scenarios) // 10  # what is worked out here serves the first requests
+    if isinstance(model, Endpoint) and processes() > 1:
+        works = [check(scenarios[:first], load=True), check(scenarios[first:])]
+    for problems in next(side_by_side(works, run.resources)):
+        run.heed(problems)
 
 
 async def _live(run: Run, model: Model | Endpoint, desk: Desk, journal: Journal, usage: Usage) -> None:

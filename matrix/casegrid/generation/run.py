@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 from datetime import date
 from random import Random
 
@@ -11,9 +10,10 @@ from casegrid.dataset.store import Store
 from casegrid.errors import CasegridError, Problem, TaxonomyError
 from casegrid.generation.cases import a_quarter_after, assemble
 from casegrid.generation.existing import Entry, GoneError, Restorer
-from casegrid.generation.gates.diversity import Diversity, Figures
+from casegrid.generation.gates.diversity import Figures, figures_of, sample_of
 from casegrid.generation.gates.keeper import DUPLICATE, Gatekeeper, Wording
 from casegrid.generation.gates.rejection import Rejection
+from casegrid.generation.gates.tokens import word_list
 from casegrid.generation.jobs import Job, Words, prepare
 from casegrid.generation.ledger import Ledger
 from casegrid.generation.options import Options
@@ -28,8 +28,6 @@ from casegrid.models.journal import Journal
 from casegrid.models.protocol import name_of
 from casegrid.models.usage import Usage
 from casegrid.taxonomy.model import Scenario
-
-_SAMPLE = 1_000  # cases, spread evenly, whose words the diversity is measured on
 
 
 def _spread(wanted: dict[str, Slot], count: int) -> set[str]:
@@ -169,10 +167,8 @@ class Run:
         self._last_resorts.clear()
 
     def _diversity(self, entries: list[Entry]) -> Figures:
-        diversity = Diversity()
-        for turns in self.ledger.turns(entries[:: -(-len(entries) // _SAMPLE)]):
-            diversity.add(" ".join(turns))
-        return replace(diversity.figures(), texts=len(entries), distinct_texts=len({entry.words for entry in entries}))
+        sample = (word_list(" ".join(turns)) for turns in self.ledger.turns(sample_of(entries)))
+        return figures_of(len(entries), len({entry.words for entry in entries}), sample)
 
     def save(self, usage: Usage | None = None, stopped: str | None = None) -> Report:
         self.fill_empty_cells()

@@ -15,7 +15,7 @@ from casegrid.generation.filtering.output import check_output, write_rows
 from casegrid.generation.filtering.screening import suspects
 from casegrid.generation.filtering.source import read_source
 from casegrid.generation.gates.corpus import Corpus
-from casegrid.generation.gates.diversity import Diversity, Figures
+from casegrid.generation.gates.diversity import Figures, figures_of, sample_of
 from casegrid.generation.gates.label_words import states_label
 from casegrid.generation.gates.near import NearIndex
 from casegrid.generation.gates.tokens import word_list
@@ -70,14 +70,15 @@ def _sift(
             kept_lines.append(lines[at])
         return None
 
-    kept, dropped, diversity = [], [], Diversity()
+    kept, dropped = [], []
     for at, text in enumerate(texts):
         if found := objection(at):
             dropped.append(Dropped(at + 1, lines[at], found[0], text, found[1]))
         else:
             kept.append(at)
-            diversity.add_words(words[at])
-    return kept, dropped, diversity.figures()
+    # Without labels, no two kept texts are alike.
+    distinct = len({tuple(words[at]) for at in kept}) if any(labels) else len(kept)
+    return kept, dropped, figures_of(len(kept), distinct, (words[at] for at in sample_of(kept)))
 
 
 @contextmanager
