@@ -19,11 +19,9 @@ SUITE = "suites: {default: {variants: 30}}\n"
 
 
 def run(project, *args, cores=None):
-    def pin():
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
-
-    command = [sys.executable, "-m", "casegrid", "-C", project.root, *args]
-    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=pin)
+    pinned = f"import os, casegrid.cli; os.sched_setaffinity(0, {sorted(os.sched_getaffinity(0))[:cores]})"
+    command = [sys.executable, "-c", f"{pinned}; casegrid.cli.main()", "-C", project.root, *args]
+    done = subprocess.run(command, capture_output=True, text=True)
     return done.returncode, done.stdout, done.stderr
 
 

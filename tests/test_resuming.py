@@ -12,6 +12,8 @@ from support.chat_server import STALL, error
 from support.projects import SHOP, generated, snapshot, stored
 
 THREE_PACKS = SHOP + "suites: {default: {variants: 8}}\n"
+# A job in a shell's background inherits an order to ignore SIGINT.
+INTERRUPTIBLE = "import signal as s, casegrid.cli; s.signal(s.SIGINT, s.default_int_handler); casegrid.cli.main()"
 
 
 def files(project):
@@ -24,7 +26,9 @@ def test_only_the_request_in_flight_is_paid_twice(project, server, cli, name, sa
     shop, stalled = project(THREE_PACKS), threading.Event()
     server.behave = lambda request: (stalled.set(), STALL)[1] if len(server.requests) == 4 else None
     command = ["generate", "--endpoint", server.url, "--model", "m", "--concurrency", "1"]
-    with subprocess.Popen([sys.executable, "-m", "casegrid", "-C", shop.root, *command], stderr=subprocess.PIPE) as run:
+    with subprocess.Popen(
+        [sys.executable, "-c", INTERRUPTIBLE, "-C", shop.root, *command], stderr=subprocess.PIPE
+    ) as run:
         assert stalled.wait(60)
         second = cli(*command)
         run.send_signal(getattr(signal, name))
