@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from casegrid.generation import template_writer
-from casegrid.generation.gates.faithful import agrees
+from casegrid.generation.gates.agreement import agrees
 from test_word_gates import FIGURE, MISSING, ORDER, OTHER, RIVAL, SHOP, bench_of
 
 LEVEL = (

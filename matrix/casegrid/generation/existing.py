@@ -14,7 +14,6 @@ from casegrid.matrix.givens import UnknownValueError
 from casegrid.matrix.situations import RuleBook
 from casegrid.matrix.truth import RetiredAgentError
 from casegrid.taxonomy.expressions.expression import RuleError
-from casegrid.taxonomy.expressions.values import Row
 from casegrid.taxonomy.model import Suite, Taxonomy
 
 
@@ -49,8 +48,7 @@ def _moves(before: dict[str, Any], now: dict[str, Any]) -> str:
 
 def _word_data(job: Job) -> dict[str, Any]:
     """Today's values of what words mostly rest on: the level attributes that the truth read, and the drawn rows."""
-    drawn = [item for value in job.givens.values() for item in (value if isinstance(value, list) else [value])]
-    cells = {(row, column): cell for row in drawn if type(row) is Row for column, cell in row.data.items()}
+    cells = {(row, column): cell for row in job.rows() for column, cell in row.data.items()}
     return describe_reads(job.attribute_reads() | cells)
 
 

@@ -60,6 +60,11 @@ class Job:
     def withholds(self) -> bool:
         return any(value.withholds for value in self.cell.values.values())
 
+    def rows(self) -> list[Row]:
+        """Those among its givens."""
+        values = [item for value in self.givens.values() for item in (value if type(value) is list else [value])]
+        return [value for value in values if type(value) is Row]
+
     def attribute_reads(self) -> Reads:
         """The attributes of the cell's values that the truth read. The words have to agree with them."""
         levels = self.cell.values

@@ -78,6 +78,10 @@ class Ledger:
         old = self._old.get(name)
         return old is None or (self._redo and not old.edited and (self._by_model or not old.by_model))
 
+    @property
+    def wants_any(self) -> bool:
+        return any(map(self._is_open, self._slots))
+
     def wanted(self) -> dict[str, Slot]:
         """The slots to fill, by the id that each case will have. An id that is stored is never used for another."""
         taken = {entry.id for entry in (*self._old.values(), *self.unplanned)}

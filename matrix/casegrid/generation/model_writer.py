@@ -31,6 +31,7 @@ class ModelWriter:
         """Adds the case, or returns why its last wording was rejected. `asked` collects the questions' identities."""
         run, gates, model, feedback = self._run, self._run.gates, self._run.model_name or "", list[str]()
         told, rejection = briefed(job), None
+        truth = digest(job.annotation.ground_truth or job.cell.name())  # drafts differ even for one truth
 
         def ask(question: Question) -> Question:
             asked.append(question.identity)
@@ -38,7 +39,6 @@ class ModelWriter:
 
         for left in reversed(range(WORDINGS)):
             words: Words = yield ask(self.prompter.question(told, model, feedback))
-            truth = digest(job.annotation.ground_truth or job.cell.name())  # drafts differ even for one truth
             wording = Wording.of(truth, words.opening, words.follow_ups)
             last_resort = not left and run.would_keep_twin(job)
             rejection = gates.reject(told, words) or (DUPLICATE if gates.twin(wording) and not last_resort else None)

@@ -4,7 +4,7 @@ import json
 from functools import partial
 from typing import Any
 
-from casegrid.generation.gates.faithful import agrees
+from casegrid.generation.gates.agreement import agrees
 from casegrid.generation.gates.languages import LANGUAGE_LEVELS
 from casegrid.generation.gates.rejection import Rejection
 from casegrid.generation.jobs import Job, Mention, Words

@@ -70,7 +70,7 @@ class Run:
         self.journal: Journal | None = None
         self.has_others_work = False
         """Whether the journal holds the work of a run that had no `limit`."""
-        if not dry and (self._store.journal_path.exists() or self.ledger.wanted()):
+        if not dry and (self._store.journal_path.exists() or self.ledger.wants_any):
             self.journal = Journal(self._store.journal_path)
             resources.callback(self.journal.close)
             if self.journal.batches() and not options.get("batch"):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from casegrid.matrix.groups import merge_overlapping
 from casegrid.taxonomy.model import Scenario
 
 Family = list[Scenario]
@@ -19,15 +20,8 @@ def _likenesses(scenario: Scenario) -> set[tuple[Any, ...]]:
 
 
 def _families(scenarios: list[Scenario]) -> list[Family]:
-    found: list[tuple[set[Scenario], set[tuple[Any, ...]]]] = []
-    for scenario in scenarios:
-        members, likenesses = {scenario}, _likenesses(scenario)
-        for other in [other for other in found if other[1] & likenesses]:
-            found.remove(other)
-            members, likenesses = members | other[0], likenesses | other[1]
-        found.append((members, likenesses))
-    order = {scenario: position for position, scenario in enumerate(scenarios)}
-    return [sorted(members, key=order.__getitem__) for members, _ in found]
+    merged = merge_overlapping({scenario, *_likenesses(scenario)} for scenario in scenarios)
+    return [[scenario for scenario in scenarios if scenario in members] for members in merged]
 
 
 def share_out(scenarios: Iterable[Scenario], cases: Counter[Scenario], count: int) -> list[list[Family]]:

@@ -1,9 +1,9 @@
 """Givens that must be drawn together, because a condition or a `where` ties them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 from jinja2 import nodes
 
@@ -11,6 +11,8 @@ from casegrid.matrix.conditions import Analysis, Condition
 from casegrid.matrix.givens import Domain, NoValueError, OneRow
 from casegrid.taxonomy.expressions.expression import Expression, Scope
 from casegrid.taxonomy.model import Scenario
+
+_T = TypeVar("_T")
 
 Point = dict[str, Any]
 """A value for each given of a group."""
@@ -68,13 +70,20 @@ class Group:
         yield None
 
 
+def merge_overlapping(sets: Iterable[set[_T]]) -> list[set[_T]]:
+    merged: list[set[_T]] = []
+    for new in sets:
+        merged = [old for old in merged if not old & new] + [new.union(*(old for old in merged if old & new))]
+    return merged
+
+
 def groups_of(analysis: Analysis, domains: Sequence[Domain]) -> list[Group]:
     drawn = analysis.drawn
     crossed = [d for d in domains if d.name not in drawn and isinstance(d, OneRow) and (d.given.where or d.given.count)]
     ties = [{d.name} | (d.needs & drawn) for d in domains if d.name in drawn or d in crossed]
-    merged: list[set[str]] = []
-    for tie in (*ties, *(set(condition.givens) for condition in analysis.conditions if condition.givens)):
-        merged = [names for names in merged if not names & tie] + [tie.union(*(n for n in merged if n & tie))]
+    merged = merge_overlapping(
+        [*ties, *(set(condition.givens) for condition in analysis.conditions if condition.givens)]
+    )
     groups, let_names = [], {name: analysis.names(let.tree) for name, let in analysis.scenario.lets.items()}
     for names in merged:
         group = Group(

@@ -54,10 +54,7 @@ class Plan:
     def keep(self, slot_name: str, givens: Mapping[str, Any]) -> None:
         """Notes a stored case that stays. Call it for all of them before asking anything about their scenario."""
         if slot := self.slots.get(slot_name):
-            kept = self._kept[slot.cell.scenario]
-            kept.setdefault(slot_name, givens)
-            if len(kept) == len(self._unsteered.get(slot.cell.scenario, ())):  # nothing is left to steer
-                del self._kept[slot.cell.scenario]
+            self._kept[slot.cell.scenario].setdefault(slot_name, givens)
 
     def _pools(self, slots: list[Slot]) -> Iterator[tuple[Slot, Pool]]:
         """Each slot whose givens can be drawn, with its pool."""

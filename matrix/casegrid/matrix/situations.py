@@ -221,7 +221,7 @@ class Rules:
 
     def __init__(self, scenario: Scenario, crossed: Collection[str]) -> None:
         self.scenario, self.domains = scenario, domains_of(scenario)
-        self._analysis = analysis = Analysis(scenario, [name for name in scenario.givens if name not in crossed])
+        analysis = Analysis(scenario, [name for name in scenario.givens if name not in crossed])
         self._groups = groups_of(analysis, list(self.domains.values()))
         self.group_of = {domain.name: group for group in self._groups for domain in group.domains}
         self.drawn_lets = {name for name, let in scenario.lets.items() if analysis.names(let.tree) & analysis.drawn}

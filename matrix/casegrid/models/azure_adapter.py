@@ -25,17 +25,21 @@ from casegrid.models.failures import StalledError
 _CONNECT_SECONDS = 8
 
 
+def json_in(content: bytes) -> Any:
+    """None if `content` is not JSON."""
+    try:
+        return orjson.loads(content)
+    except orjson.JSONDecodeError:
+        return None
+
+
 class Response(NamedTuple):
     status: int
     headers: Mapping[str, str]
     content: bytes
 
     def json(self) -> Any:
-        """None if the body is not JSON."""
-        try:
-            return orjson.loads(self.content)
-        except orjson.JSONDecodeError:
-            return None
+        return json_in(self.content)
 
 
 class Connection:

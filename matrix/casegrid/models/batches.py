@@ -2,14 +2,13 @@
 
 import asyncio
 from collections.abc import Iterable, Iterator
-from itertools import count
 from typing import Any
 from urllib.parse import quote
 
 import orjson
 
 from casegrid.errors import CasegridError, ModelError, RequestError
-from casegrid.models.azure_adapter import Connection, Response
+from casegrid.models.azure_adapter import Connection, Response, json_in
 from casegrid.models.completions import Dialect, content_of, error_in, failure_of, tokens_used
 from casegrid.models.desk import Pack, results_of
 from casegrid.models.endpoint import Endpoint
@@ -79,8 +78,8 @@ class Batches:
 
     async def submit(self, packs: Iterable[Pack]) -> None:
         lines, requests, size = list[bytes](), dict[str, Any](), 0
-        for id, pack in zip((f"r{number}" for number in count()), packs, strict=False):
-            body = _DIALECT.body(self._endpoint.name, pack.prompt)
+        for number, pack in enumerate(packs):
+            id, body = f"r{number}", _DIALECT.body(self._endpoint.name, pack.prompt)
             line = orjson.dumps({"custom_id": id, "method": "POST", "url": "/v1/chat/completions", "body": body})
             if lines and (len(lines) == MOST_LINES or size + len(line) > MOST_BYTES):
                 await self._upload(lines, requests)
@@ -94,15 +93,13 @@ class Batches:
         """Lines come in any order. A request with none, as in an expired batch, is simply asked again."""
         replies = {}
         for text in output.splitlines():
-            line = Response(200, {}, text).json()
+            line = json_in(text)
             if not isinstance(line, dict) or (id := str(line.get("custom_id"))) not in batch.requests:
                 continue
             response, endpoint = line.get("response") or {}, self._endpoint
             status, body = response.get("status_code") or 500, response.get("body") or line
             replies[id] = content_of(endpoint, body) if status == 200 else failure_of(endpoint, status, {}, body)
-            sent, got = tokens_used(body) or (0, 0)
-            self._usage.input_tokens += sent
-            self._usage.output_tokens += got
+            self._usage.add_tokens(*tokens_used(body) or (0, 0))
         return replies
 
     async def _job_of(self, batch: Batch) -> dict[str, Any] | None:

@@ -47,7 +47,8 @@ class Pack:
 def results_of(reply: str | RequestError, keys: Sequence[str] | None) -> list[Result]:
     """What a reply, or its lack, comes to for each question. In a pack nothing is final: one case may be to blame."""
     if isinstance(reply, RequestError):
-        return [Result(None, str(reply), not (reply.retry or len(keys or "") > 1))] * len(keys or "1")
+        count = len(keys) if keys else 1
+        return [Result(None, str(reply), final=count == 1 and not reply.retry)] * count
     try:
         return [Result(answer, "the reply left the case out") for answer in take_apart(reply, keys)]
     except UnusableError as error:
@@ -155,8 +156,8 @@ class Desk:
     def use(self, pack: Pack, reply: str | RequestError) -> int:
         """Moves on the inquiries of a pack whose reply is stored. Returns the number of questions answered."""
         answered = sum(self._advance(member.inquiry, member.question) for member in pack.members)
-        # A stall counts against the pack's size too, since a slow model cannot write many cases in time.
         self._replied |= isinstance(reply, str | UnusableError)
+        # A stall counts against the pack's size too, since a slow model cannot write many cases in time.
         if isinstance(reply, str | UnusableError | StalledError):
             (self._good if 2 * answered > len(pack.members) else self._bad)[pack.rung] += 1
             self._room = min(max(self._room * (1.25 if isinstance(reply, CutOffError) else 0.97), 1), _MOST_ROOM)

@@ -22,7 +22,7 @@ class UnusableError(RequestError):
     """The model replied, and badly."""
 
     def __init__(self, message: str) -> None:
-        super().__init__(message, retry=True, wait=0)
+        super().__init__(message, retry=True)
 
 
 class CutOffError(UnusableError):

@@ -82,13 +82,10 @@ class Pool:
         self._landed.set()
 
     def _count(self, pack: Pack, reply: Reply) -> None:
-        if reply.tokens or isinstance(reply.content, str):
-            sent, got = reply.tokens or (
-                tokens_in(pack.prompt.system + pack.prompt.user),
-                tokens_in(str(reply.content)),
-            )
-            self._usage.input_tokens += sent
-            self._usage.output_tokens += got
+        if reply.tokens:
+            self._usage.add_tokens(*reply.tokens)
+        elif isinstance(reply.content, str):
+            self._usage.add_tokens(tokens_in(pack.prompt.system + pack.prompt.user), tokens_in(reply.content))
 
     async def _send(self, pack: Pack, ticket: Ticket) -> Reply:
         try:

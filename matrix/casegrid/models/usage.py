@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-_CHARACTERS_A_TOKEN = 4
+_BYTES_A_TOKEN = 4
 
 
 def tokens_in(text: str) -> int:
     """An estimate. It counts bytes, since scripts that take more bytes take more tokens too."""
-    return -(-len(text.encode()) // _CHARACTERS_A_TOKEN)
+    return -(-len(text.encode()) // _BYTES_A_TOKEN)
 
 
 @dataclass
@@ -21,6 +21,10 @@ class Usage:
     output_tokens: int = 0
     reused: int = 0
     """Answers that an earlier run had paid for."""
+
+    def add_tokens(self, sent: int, got: int) -> None:
+        self.input_tokens += sent
+        self.output_tokens += got
 
     def cost(self, input_price: float, output_price: float) -> float:
         """The money, given the prices of a million tokens."""

@@ -11,11 +11,12 @@ from casegrid.taxonomy.context import Context
 from casegrid.taxonomy.expressions.values import LevelValue, Record, Table
 from casegrid.taxonomy.files import as_saved
 from casegrid.taxonomy.model import Scenario, Suite, Taxonomy
+from casegrid.taxonomy.rows import SUFFIXES, NoKeyColumnError
 from casegrid.taxonomy.scenarios import Common, ScenarioBuilder, claim_name
 from casegrid.taxonomy.schema import CriterionSpec, ScenarioSpec, SuiteSpec, TableSpec
 from casegrid.taxonomy.source import read_source
 from casegrid.taxonomy.symbols import AnyOf
-from casegrid.taxonomy.tables import SUFFIXES, NoKeyColumnError, read_table
+from casegrid.taxonomy.tables import read_table
 from casegrid.taxonomy.validation import Validation
 
 _USUAL_LEVELS = ("category", "complexity", "persona", "adversarial")

@@ -11,10 +11,8 @@ from casegrid.taxonomy.expressions.values import Table, describe
 from casegrid.taxonomy.files import clean_text
 from casegrid.taxonomy.rows import (
     JSON_SUFFIXES,
-    SUFFIXES,
     Grid,
     JsonRow,
-    NoKeyColumnError,
     object_columns,
     read_grids,
     read_json,
@@ -22,8 +20,6 @@ from casegrid.taxonomy.rows import (
     under_header,
 )
 from casegrid.taxonomy.source import id_text
-
-__all__ = ["SUFFIXES", "NoKeyColumnError", "read_table"]
 
 _Rows = list[tuple[int, dict[str, Any]]]
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from casegrid.generation.gates.agreement import agrees
 from casegrid.generation.gates.catalog import Catalog
 from casegrid.generation.gates.figures import Figure, number
 from casegrid.generation.gates.folding import split
@@ -21,8 +20,6 @@ from casegrid.generation.gates.voice import wrong_voice
 from casegrid.generation.jobs import Job, Mention, Words
 from casegrid.taxonomy.expressions.printing import show
 from casegrid.taxonomy.expressions.values import LevelValue
-
-__all__ = ["Faithful", "agrees", "contradicts", "may_contradict"]
 
 _CONTRADICTING = lazy(
     r"contradict|conflicting|inconsistent|cannot both be true|(?:chang\w+|of) (?:their |his |her )?mind|"

@@ -95,8 +95,7 @@ class Knowledge:
 
     @cached_property
     def rows(self) -> list[Row]:
-        values = [item for value in self.job.givens.values() for item in (value if type(value) is list else [value])]
-        return [value for value in values if type(value) is Row]
+        return self.job.rows()
 
     @cached_property
     def _described(self) -> list[Any]:
