@@ -5,14 +5,24 @@ import gc
 import io
 import os
 import sys
+from importlib import import_module
 
 from casegrid.cli.commands import app
-from casegrid.cli.filtering import filter_command
-from casegrid.cli.generating import generate_command
 from casegrid.errors import CasegridError, TaxonomyError
 
-app.command("generate")(generate_command)
-app.command("filter")(filter_command)
+# Each registers its commands, and --help lists them in this order.
+for _part in (
+    "matrices",
+    "generating",
+    "filtering",
+    "auditing",
+    "reviewing",
+    "running",
+    "scoring",
+    "reporting",
+    "exporting",
+):
+    import_module(f"casegrid.cli.{_part}")
 
 
 def main() -> None:

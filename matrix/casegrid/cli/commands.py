@@ -1,6 +1,5 @@
 """The commands and their options. The library is imported only once a command runs."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ from typer import Argument, Context, Exit, Option
 
 import casegrid
 from casegrid.cli import views
+from casegrid.cli.options import AsJson
 from casegrid.cli.terminal import say, say_json, warn
 
 app = typer.Typer(
@@ -18,14 +18,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-Suite = Annotated[str, Argument(help="The suite's name.")]
-AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
-
-
-class Format(StrEnum):
-    text = "text"
-    jsonl = "jsonl"
 
 
 def _version(wanted: bool) -> None:
@@ -73,24 +65,6 @@ def check(context: Context, as_json: AsJson = False) -> None:
 def schema() -> None:
     """Print the taxonomy's JSON Schema, for editors."""
     say_json([casegrid.json_schema()], indent=True)
-
-
-@app.command()
-def matrix(
-    context: Context,
-    suite: Suite = "default",
-    by: Annotated[str | None, Option(metavar="LEVEL", help="The level across the grid.")] = None,
-    format: Annotated[Format, Option(help="jsonl prints each cell on a line.")] = Format.text,
-    as_json: AsJson = False,
-) -> None:
-    """Show a suite's arithmetic and coverage."""
-    project = casegrid.Project(context.obj)
-    if format is Format.jsonl:
-        say_json(project.cells(suite))
-    elif as_json:
-        say_json([project.coverage(suite)], indent=True)
-    else:
-        say(*views.coverage_lines(project.coverage(suite), by))
 
 
 @app.command()

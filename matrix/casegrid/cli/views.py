@@ -1,14 +1,13 @@
 """Results as lines for people."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from casegrid.errors import CasegridError, Problem, suggest
+from casegrid.errors import Problem
 
 if TYPE_CHECKING:
-    from casegrid import Coverage, Explanation
+    from casegrid import Explanation
     from casegrid.dataset.case import Way
 
 
@@ -22,41 +21,6 @@ def problem_data(problem: Problem) -> dict[str, Any]:
 
 def check_summary(errors: int, warnings: int) -> str:
     return f"{count(errors, 'error')}, {count(warnings, 'warning')}." if errors or warnings else "No mistakes found."
-
-
-def _arithmetic(coverage: "Coverage") -> Iterator[str]:
-    terms = [" x ".join(map(str, term.values())) for term in coverage.factors] or ["0"]
-    line = f"{coverage.suite}: {' + '.join(terms)} = {coverage.product:,} cells"
-    if coverage.strength:
-        line += f", covered at strength {coverage.strength} by {coverage.cells:,}"
-    elif coverage.cells != coverage.product:
-        line += f", less {coverage.product - coverage.cells:,} excluded = {coverage.cells:,}"
-    if coverage.variants > 1:
-        line += f", x {coverage.variants:,} variants = {coverage.cases:,} cases"
-    yield line
-    yield " " * (len(coverage.suite) + 2) + " + ".join(" x ".join(term) for term in coverage.factors)
-
-
-def coverage_lines(coverage: "Coverage", by: str | None) -> Iterator[str]:
-    by = by or next((level for level in coverage.grid if level != "category"), "category")
-    if by not in coverage.grid:
-        raise CasegridError(f"There is no level '{by}'. {suggest(by, coverage.grid)}")
-    yield from _arithmetic(coverage)
-    totals = {level: sum(map(Counter, rows.values()), Counter[str]()) for level, rows in coverage.grid.items()}
-    columns = list(next(iter(coverage.grid[by].values()), {}))
-    rows: list[list[Any]] = [[f"scenario \\ {by}", *columns, "all"]]
-    rows += [[id, *row.values(), coverage.scenarios[id]] for id, row in coverage.grid[by].items()]
-    rows.append(["all", *(totals[by][column] for column in columns), coverage.cells])
-    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
-    yield ""
-    for first, *others in rows:
-        yield "  ".join(
-            [first.ljust(widths[0]), *(str(c or "-").rjust(w) for c, w in zip(others, widths[1:], strict=True))]
-        )
-    yield ""
-    for level, counts in totals.items():
-        if level != by:
-            yield f"{level}: " + ", ".join(f"{value} {count:,}" for value, count in counts.items())
 
 
 def _value(value: Any) -> str:

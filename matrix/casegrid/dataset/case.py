@@ -58,9 +58,19 @@ class Alternative(Way):
     expected_behavior: str = ""
 
 
+class Evidence(Stored):
+    source: str
+    quote: str
+
+
 class GroundTruth(Way):
     source: str
     outcome: str | None = None
+    answer: str | None = None
+    """Of a question: the expected reply to the opening, as free text."""
+    follow_up_answers: list[str] = []
+    """The same for each follow-up, where the turns have answers of their own."""
+    evidence: list[Evidence] = []
     alternatives: list[Alternative] = []
     goal_achievement_breakdown: dict[str, Dimension] = {}
 

@@ -108,6 +108,13 @@ class Restorer:
             return None
         return _moves(case.freshness.depends_on.get("truth", {}), describe_reads(reads)) or "its rules have changed"
 
+    def why_stale(self, case: Case) -> str | None:
+        """Why a system should not be held to this case's truth any more, if it should not."""
+        try:
+            return self.staleness(case, self.cell(case))
+        except GoneError as error:
+            return str(error)
+
     def _entry(self, line: Line, *, stale: bool) -> Entry:
         case = line.case
         return Entry(

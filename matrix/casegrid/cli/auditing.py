@@ -1,0 +1,1 @@
+"""Testing the suite itself: the commands."""

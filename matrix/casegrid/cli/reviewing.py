@@ -1,0 +1,1 @@
+"""The freshness review, people's decisions and versions: the commands."""

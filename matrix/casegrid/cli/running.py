@@ -1,0 +1,1 @@
+"""Driving a system under test: the commands."""

@@ -1,0 +1,1 @@
+"""Scoring saved traces, and comparing runs: the commands."""

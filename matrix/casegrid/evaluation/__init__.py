@@ -1,0 +1,1 @@
+"""Running a system under test, and scoring what it did."""

@@ -1,0 +1,14 @@
+"""The Python API. Each command of the CLI is one call here."""
+
+from casegrid.project.exporting import Exporting
+from casegrid.project.generating import Generating
+from casegrid.project.matrices import Matrices
+from casegrid.project.reporting import Reporting
+from casegrid.project.running import Running
+
+
+class Project(Matrices, Generating, Reporting, Running, Exporting):
+    """A folder with a `taxonomy/` in it. Every call reads the files afresh.
+
+    Bad input raises `CasegridError`, or `TaxonomyError` for mistakes in the project, and changes nothing.
+    """

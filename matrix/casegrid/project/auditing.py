@@ -1,0 +1,7 @@
+"""Testing the suite itself."""
+
+from casegrid.project.base import Base
+
+
+class Auditing(Base):
+    pass

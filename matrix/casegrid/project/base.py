@@ -1,0 +1,77 @@
+"""What every part of the API needs: the folder, its taxonomy and its stored cases."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Self
+
+import orjson
+
+from casegrid.dataset.case import Case
+from casegrid.dataset.store import Store
+from casegrid.errors import CasegridError, Problem, TaxonomyError
+from casegrid.matrix.checks import check_rules
+from casegrid.matrix.situations import RuleBook
+from casegrid.taxonomy.loading import load_taxonomy
+from casegrid.taxonomy.model import Taxonomy
+from casegrid.taxonomy.schema import json_schema
+
+
+class Base:
+    def __init__(self, root: str | os.PathLike[str] = ".") -> None:
+        self.root = Path(root).resolve()
+
+    @classmethod
+    def init(cls, root: str | os.PathLike[str] = ".") -> Self:
+        """Starts a project in `root` from a small working example."""
+        project = cls(root)
+        folder = project.root / "taxonomy"
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise CasegridError(f"{folder} already exists, and was left as it is. Start the project in another folder.")
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in (files("casegrid") / "starter").iterdir():
+            (folder / file.name).write_bytes(file.read_bytes())
+        (folder / "taxonomy.schema.json").write_bytes(orjson.dumps(json_schema(), option=orjson.OPT_INDENT_2))
+        return project
+
+    def _inspect(self, book: RuleBook | None) -> tuple[Taxonomy, list[Problem]]:
+        """With no `book`, the rules are not run."""
+        taxonomy, problems = load_taxonomy(self.root)
+        if book:
+            problems += check_rules(taxonomy, book, taxonomy.scenarios.values())
+        if (self.root / "templates").is_dir():
+            from casegrid.generation.prompting import Prompter
+
+            problems += Prompter(taxonomy).check()
+        return taxonomy, sorted(set(problems))
+
+    def _load(self, book: RuleBook | None) -> tuple[Taxonomy, list[Problem]]:
+        taxonomy, problems = self._inspect(book)
+        if any(problem.severity == "error" for problem in problems):
+            raise TaxonomyError(*problems)
+        return taxonomy, problems
+
+    def check(self) -> list[Problem]:
+        """Every mistake in the project, errors and warnings alike, in the order of its files and lines."""
+        try:
+            return self._inspect(RuleBook())[1]
+        except TaxonomyError as error:
+            return sorted(set(error.problems))
+
+    def cases(self, suite: str = "default") -> Iterator[Case]:
+        """The suite's stored cases. They open even if the taxonomy has mistakes."""
+        store = Store(self.root, suite)
+        if not store.path.exists():
+            raise CasegridError(f"There is no dataset at {store.path}. Write it with `casegrid generate {suite}`.")
+        return (line.case for line in store.lines())
+
+    @contextmanager
+    def _mistakes_first(self) -> Iterator[None]:
+        """For work that checks the rules only in parts. If it fails, all the project's mistakes are the error."""
+        try:
+            yield
+        except CasegridError:
+            self._load(RuleBook())
+            raise

@@ -1,0 +1,7 @@
+"""Other tools' formats."""
+
+from casegrid.project.base import Base
+
+
+class Exporting(Base):
+    pass

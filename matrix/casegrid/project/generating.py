@@ -1,0 +1,77 @@
+"""Writing cases, and showing one."""
+
+from contextlib import ExitStack
+from typing import Unpack
+
+from casegrid.generation.briefing import briefed
+from casegrid.generation.explaining import Explanation, explain_case, find_job
+from casegrid.generation.options import Options, check_options
+from casegrid.generation.report import Estimate, Report
+from casegrid.generation.run import Run
+from casegrid.generation.template_run import write_from_templates
+from casegrid.matrix.cells import matrix_of
+from casegrid.matrix.situations import RuleBook
+from casegrid.models.endpoint import Endpoint
+from casegrid.models.protocol import Model, Prompt
+from casegrid.project.base import Base
+
+
+class Generating(Base):
+    def explain(self, case_id: str, *, suite: str | None = None) -> Explanation:
+        """A stored case, and the rules behind its truth. Without `suite`, `default` is searched first."""
+        book = RuleBook()
+        return explain_case(self._load(book)[0], book, case_id, suite)
+
+    def prompt(self, case_id: str, *, suite: str | None = None) -> Prompt:
+        """What a model is sent for a stored or planned case, when it is asked for that case alone."""
+        from casegrid.generation.prompting import Prompter
+        from casegrid.models.questions import compose
+
+        book = RuleBook()
+        taxonomy, _ = self._load(book)
+        return compose([Prompter(taxonomy).question(briefed(find_job(taxonomy, book, case_id, suite)))], None)
+
+    def _start(self, suite: str, options: Options, resources: ExitStack, dry: bool = False) -> Run:
+        check_options(options)
+        book = RuleBook()
+        taxonomy, warnings = self._load(book if dry else None)
+        return Run(matrix_of(taxonomy, suite), book, warnings, options, resources, dry)
+
+    def _start_checked(self, suite: str, options: Options, resources: ExitStack, model: Model | Endpoint) -> Run:
+        from casegrid.generation.model_run import check_first
+
+        with self._mistakes_first():
+            check_first(run := self._start(suite, options, resources), model)
+        return run
+
+    def estimate(self, suite: str = "default", **options: Unpack[Options]) -> Estimate:
+        """The calls and tokens that `generate` would take with a model. It contacts and changes nothing."""
+        from casegrid.generation.estimating import estimate
+
+        with ExitStack() as resources:
+            return estimate(self._start(suite, options, resources, dry=True))
+
+    def generate(self, suite: str = "default", **options: Unpack[Options]) -> Report:
+        """Writes the suite's missing cases, with the `model` option or else from templates.
+
+        It works inside a running event loop, which it blocks; `agenerate` does not.
+        """
+        if (model := options.get("model")) is None:
+            with self._mistakes_first(), ExitStack() as resources:
+                return write_from_templates(self._start(suite, options, resources))
+        from casegrid.generation.model_run import write_with_model
+        from casegrid.models.blocking import run_blocking
+
+        with ExitStack() as resources:
+            return run_blocking(write_with_model(self._start_checked(suite, options, resources, model), model))
+
+    async def agenerate(self, suite: str = "default", **options: Unpack[Options]) -> Report:
+        """`generate`, with the model called on the running event loop."""
+        from asyncio import to_thread
+
+        from casegrid.generation.model_run import write_with_model
+
+        if (model := options.get("model")) is None:
+            return await to_thread(self.generate, suite, **options)
+        with ExitStack() as resources:
+            return await write_with_model(await to_thread(self._start_checked, suite, options, resources, model), model)

@@ -1,0 +1,1 @@
+"""The freshness review: what went stale, mending it, and what people decide."""
