@@ -5,17 +5,16 @@ import io
 import json
 import re
 from collections.abc import Iterable
-from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
+from casegrid.dataset.spreadsheets import Column, PastLimitsError, Sheet, workbook
 from casegrid.errors import CasegridError
 from casegrid.generation.filtering.source import Source, as_text
 from casegrid.replacing import replace_file
 from casegrid.taxonomy.rows import JSON_SUFFIXES, SUFFIXES
 
 _LINE_BREAK = re.compile(r"[\r\n]\s*")  # JSON has none inside a string
-_TIME_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss", timedelta: "[h]:mm:ss"}
 
 
 def check_output(output: Path, inputs: Iterable[Path]) -> None:
@@ -59,23 +58,12 @@ def _json(source: Source, kept: list[int], *, lines: bool) -> bytes:
 
 
 def _workbook(source: Source, kept: list[int]) -> bytes:
-    from xlsxwriter import Workbook  # type: ignore[import-untyped]
-
-    data = io.BytesIO()
-    with Workbook(data, {"in_memory": True}) as book:
-        sheet = book.add_worksheet()
-        formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _TIME_FORMATS.items()}
-        for row, values in enumerate([source.names, *(source.values[at] for at in kept)]):
-            for column, value in enumerate(values):
-                if type(value) in formats or (isinstance(value, int | float) and abs(value) < 1e15):
-                    failed = sheet.write(row, column, value, formats.get(type(value)))
-                else:  # never a formula, a link, or a long number that Excel would round
-                    text = as_text(value).encode(errors="backslashreplace").decode()
-                    failed = text and sheet.write_string(row, column, text)
-                if failed:
-                    where = f"{source.path}:{source.lines[kept[row - 1]]}" if row else f"The header of {source.path}"
-                    raise CasegridError(f"{where} is past Excel's limits on a cell or a sheet. Write CSV or JSONL.")
-    return data.getvalue()
+    rows = ([as_text(cell) if isinstance(cell, list | dict) else cell for cell in source.values[at]] for at in kept)
+    try:
+        return workbook([Sheet("Sheet1", [Column(name) for name in source.names], rows, plain=True)])
+    except PastLimitsError as error:
+        where = f"{source.path}:{source.lines[kept[error.row - 1]]}" if error.row else f"The header of {source.path}"
+        raise CasegridError(f"{where} is past Excel's limits on a cell or a sheet. Write CSV or JSONL.") from None
 
 
 def _content(source: Source, kept: list[int], suffix: str) -> bytes:
