@@ -1,8 +1,8 @@
 """A suite's cells, produced one at a time."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import product
 from math import prod
@@ -92,10 +92,13 @@ def _crossed(scenario: Scenario, suite: Suite) -> dict[str, list[Any]]:
 
 
 class Matrix:
-    """The cells of one suite. Raises `TaxonomyError` if the suite crosses a value that does not exist."""
+    """The cells of one suite. Raises `TaxonomyError` if the suite crosses a value that does not exist.
 
-    def __init__(self, taxonomy: Taxonomy, suite: Suite) -> None:
-        self.taxonomy, self.suite = taxonomy, suite
+    `kept` are the cells of stored cases. A covering array holds all of them that the suite still admits.
+    """
+
+    def __init__(self, taxonomy: Taxonomy, suite: Suite, kept: Iterable[Cell] = ()) -> None:
+        self.taxonomy, self.suite, self._kept = taxonomy, suite, kept
         self.exclusions = Exclusions(taxonomy)
         self.blocks = []
         for scenario in taxonomy.scenarios.values():
@@ -118,10 +121,36 @@ class Matrix:
             "Give it `strength: 2` to cover every pair of values in far fewer, or narrow it with `only`.",
         )
 
+    def _admitted(self) -> Iterator[dict[str, int]]:
+        numbers = {block.scenario.id: number for number, block in enumerate(self._sorted)}
+        for cell in self._kept:
+            if (number := numbers.get(cell.scenario.id)) is None:
+                continue
+            block, domains = self._sorted[number], domains_of(cell.scenario)
+            if cell.crossed.keys() != block.crossed.keys() or not self.exclusions.allow(cell.values):
+                continue
+            try:
+                picks = {k: v.index(cell.values[k]) for k, v in block.axes.items() if k != "category"}
+                picks |= {k: v.index(domains[k].restore(cell.crossed[k])) for k, v in block.crossed.items()}
+            except (ValueError, UnknownValueError):
+                continue
+            yield picks | {"scenario": number}
+
+    @cached_property
+    def _sorted(self) -> list[Block]:
+        return [
+            Block(
+                block.scenario,
+                {k: sorted(v) for k, v in sorted(block.axes.items())},
+                {k: sorted(v, key=lambda value: _label(reference(value))) for k, v in sorted(block.crossed.items())},
+            )
+            for block in sorted(self.blocks, key=lambda block: block.scenario.id.id)
+        ]
+
     @cached_property
     def _covering(self) -> list[dict[str, Any]]:
-        spaces = [(block.axes, block.crossed) for block in self.blocks]
-        return cover(spaces, self.exclusions, self.suite)
+        spaces = [(block.axes, block.crossed) for block in self._sorted]
+        return cover(spaces, self.exclusions, self.suite, list(self._admitted()))
 
     def cells(self, block: Block) -> Iterator[Cell]:
         if self.suite.strength:
@@ -136,13 +165,14 @@ class Matrix:
                     yield Cell(block.scenario, values, dict(zip(block.crossed, crossed, strict=True)))
 
     def __iter__(self) -> Iterator[Cell]:
-        for block in self.blocks:
+        for block in sorted(self.blocks, key=lambda b: b.scenario.id.id) if self.suite.strength else self.blocks:
             yield from self.cells(block)
 
 
-def matrix_of(taxonomy: Taxonomy, suite: str) -> Matrix:
+def matrix_of(taxonomy: Taxonomy, suite: str, kept: Iterable[Cell] = (), *, strength: int | None = None) -> Matrix:
     """The named suite's matrix, if it is within the limit."""
-    matrix = Matrix(taxonomy, taxonomy.suite(suite))
+    declared = taxonomy.suite(suite)
+    matrix = Matrix(taxonomy, replace(declared, strength=strength or declared.strength), kept)
     if problem := matrix.oversize():
         raise TaxonomyError(problem)
     return matrix

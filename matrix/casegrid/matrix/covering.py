@@ -73,8 +73,11 @@ class _Builder:
             picks[axis] = best
         return picks
 
-    def rows(self) -> list[dict[str, int]]:
-        rows = []
+    def rows(self, kept: Sequence[dict[str, int]] = ()) -> list[dict[str, int]]:
+        rows = list({str(sorted(picks.items())): picks for picks in kept}.values())
+        for picks in rows:
+            for covered in combinations(sorted(picks.items()), self.strength):
+                self.uncovered.pop(covered, None)
         for seed in list(self.uncovered):
             if seed in self.uncovered and (picks := self.fill(seed)):
                 rows.append(picks)
@@ -83,10 +86,19 @@ class _Builder:
         return rows
 
 
-def cover(spaces: Sequence[Space], exclusions: Exclusions, suite: Suite) -> list[dict[str, Any]]:
+def cover(
+    spaces: Sequence[Space], exclusions: Exclusions, suite: Suite, kept: Sequence[dict[str, int]]
+) -> list[dict[str, Any]]:
     """Allowed cells that between them hold every possible combination of `suite.strength` values."""
     builder = _Builder(spaces, exclusions, suite)
-    rows = sorted(builder.rows(), key=lambda picks: [picks.get(axis, 0) for axis in builder.axes])
+
+    def order(picks: dict[str, int]) -> list[int]:
+        return [picks.get(axis, 0) for axis in builder.axes]
+
+    rows = builder.rows()
+    if not {tuple(order(picks)) for picks in kept} <= {tuple(order(picks)) for picks in rows}:
+        rows = _Builder(spaces, exclusions, suite).rows(kept)
+    rows.sort(key=order)
     return [
         {
             axis: values[0 if axis == "scenario" else picks.get(axis, 0)]
