@@ -75,8 +75,8 @@ class _Builder:
 
     def rows(self, kept: Sequence[dict[str, int]] = ()) -> list[dict[str, int]]:
         rows = list({str(sorted(picks.items())): picks for picks in kept}.values())
-        for picks in rows:
-            for covered in combinations(sorted(picks.items()), self.strength):
+        for row in rows:
+            for covered in combinations(sorted(row.items()), self.strength):
                 self.uncovered.pop(covered, None)
         for seed in list(self.uncovered):
             if seed in self.uncovered and (picks := self.fill(seed)):
