@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from casegrid import CasegridError
 from casegrid.generation import template_writer
 from casegrid.generation.gates.faithful import contradicts
 from casegrid.generation.gates.words import WordGates
@@ -11,7 +12,7 @@ from casegrid.generation.jobs import Words, prepare
 from casegrid.matrix.cells import Cell
 from casegrid.taxonomy.expressions.values import LevelValue
 from casegrid.taxonomy.loading import load_taxonomy
-from support.projects import write_project
+from support.projects import one_scenario, write_project
 
 SHOP = """\
 facts:
@@ -223,6 +224,13 @@ def test_which_values_call_for_a_contradiction(id, about, attributes, expected):
 )
 def test_the_answer_does_not_leak(shop, age, more, reason):
     assert shop.reason(FINE.replace("5 days", f"{age} days"), more, age=age) == reason
+
+
+@pytest.mark.parametrize("name", ["orders.cancel", "plans.cancel"])
+def test_each_of_two_actions_that_end_alike_is_a_leak(project, name):
+    outcome = {"should_complete": True, "actions": ["orders.cancel"], "forbidden": ["plans.cancel"]}
+    with pytest.raises(CasegridError, match="the words name an action"):
+        project(one_scenario({}, {"settled": outcome}, says=[f"Run {name} now."])).generate()
 
 
 def test_a_contradiction_may_meet_an_expected_figure_by_chance(shop):

@@ -83,22 +83,24 @@ def _as_call(name: str) -> re.Pattern[str]:
 class AnswerLeak:
     def __init__(self, taxonomy: Taxonomy) -> None:
         self._declared = [name for action, spec in taxonomy.actions.items() for name in (action, *spec.aliases)]
-        self._actions: dict[Scenario, tuple[dict[str, str], frozenset[str]]] = {}
+        self._actions: dict[Scenario, tuple[dict[str, set[str]], frozenset[str]]] = {}
 
-    def _action_names(self, scenario: Scenario) -> tuple[dict[str, str], frozenset[str]]:
-        """Each action's name by its last word, which finds it quickly, and the names that are identifiers."""
+    def _action_names(self, scenario: Scenario) -> tuple[dict[str, set[str]], frozenset[str]]:
+        """The actions' names by their last word, which finds them quickly, and those that are identifiers."""
         if scenario not in self._actions:
             names = list(self._declared)
             for way in (way for outcome in scenario.outcomes for way in (outcome.way, *outcome.alternatives)):
                 names += [*(str(action["name"]) for action in way.actions), *way.forbidden, *way.allowed]
-            by_word = {word: fold(name) for name in names for word in Speech(name).words[-1:]}
+            by_word: dict[str, set[str]] = {}
+            for name in names:
+                for word in Speech(name).words[-1:]:
+                    by_word.setdefault(word, set()).add(fold(name))
             self._actions[scenario] = by_word, frozenset(fold(name) for name in names if _IDENTIFIER.search(name))
         return self._actions[scenario]
 
     def _names_action(self, speech: Speech, case: Knowledge) -> bool:
         by_word, identifiers = self._action_names(case.job.cell.scenario)
-        for word in speech.vocabulary.intersection(by_word):
-            name = by_word[word]
+        for name in (name for word in speech.vocabulary.intersection(by_word) for name in by_word[word]):
             used = holds(speech.text, name) if name in identifiers else _as_call(name).search(speech.text)
             if used and not (name in identifiers and holds(case.told_text, name)):
                 return True
