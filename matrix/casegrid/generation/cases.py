@@ -1,36 +1,13 @@
 """A job and its words as the case that is stored."""
 
-from calendar import monthrange
-from collections.abc import Mapping
 from datetime import date
-from typing import Any
 
+from casegrid.dataset.digests import truth_digest, words_digest
 from casegrid.generation.jobs import Job, Words
-from casegrid.matrix.dependencies import describe_reads, digest, stored_givens
+from casegrid.matrix.dependencies import describe_reads, stored_givens
 from casegrid.matrix.truth import Json
 from casegrid.taxonomy.expressions.meter import Reads, Recording
 from casegrid.taxonomy.expressions.values import plain
-
-
-def a_quarter_after(day: date) -> date:
-    year, month = divmod(day.year * 12 + day.month - 1 + 3, 12)
-    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
-
-
-def words_digest(opening: str, follow_ups: list[str]) -> str:
-    return digest([opening, follow_ups])
-
-
-def truth_digest(ground_truth: Json | None, expected_behavior: str, setup: Json) -> str:
-    return digest([ground_truth, expected_behavior, setup])
-
-
-def is_edited(case: Mapping[str, Any]) -> bool:
-    """Whether a stored case's words or truth differ from what was written."""
-    provenance = case["provenance"]
-    words = words_digest(case["customer_request"], case.get("customer_follow_ups", []))
-    truth = truth_digest(case["ground_truth"], case.get("expected_behavior", ""), case.get("setup", {}))
-    return (words, truth) != (provenance.get("words_digest"), provenance.get("truth_digest"))
 
 
 def brief_of(job: Job) -> Json:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from casegrid.dataset.case import Case
+from casegrid.dataset.digests import has_own_truth, has_own_words, truth_digest, words_digest
 from casegrid.dataset.store import Line, Span, Store
 from casegrid.errors import CasegridError
-from casegrid.generation.cases import brief_of, is_edited, truth_digest, words_digest
+from casegrid.generation.cases import brief_of
 from casegrid.generation.jobs import Job, prepare
 from casegrid.matrix.cells import Cell
 from casegrid.matrix.dependencies import describe_reads
@@ -125,7 +126,10 @@ class Restorer:
             needs_review=case.freshness.status == "needs_review",
             by_model=case.provenance.writer == "model",
             near_duplicate=case.provenance.near_duplicate_of is not None,
-            edited=is_edited(line.data) or bool(case.model_extra) or case.freshness.reviewed_by is not None,
+            edited=has_own_words(line.data)
+            or has_own_truth(line.data)
+            or bool(case.model_extra)
+            or case.freshness.reviewed_by is not None,
             stale=stale,
         )
 

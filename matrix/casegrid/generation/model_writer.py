@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator
 from typing import Any
 
+from casegrid.digests import digest
 from casegrid.errors import RequestError
 from casegrid.generation.briefing import briefed
 from casegrid.generation.gates.keeper import DUPLICATE, Wording
@@ -11,7 +12,6 @@ from casegrid.generation.jobs import Job, Words
 from casegrid.generation.prompting import Prompter
 from casegrid.generation.read_back import ReadBack
 from casegrid.generation.run import Run
-from casegrid.matrix.dependencies import digest
 from casegrid.models.questions import Inquiry, Question
 
 WORDINGS = 3  # of one case: the first and two rewrites

@@ -7,8 +7,9 @@ from datetime import date
 from random import Random
 
 from casegrid.dataset.store import Store
+from casegrid.digests import digest
 from casegrid.errors import CasegridError, Problem, TaxonomyError
-from casegrid.generation.cases import a_quarter_after, assemble
+from casegrid.generation.cases import assemble
 from casegrid.generation.existing import Entry, GoneError, Restorer
 from casegrid.generation.gates.diversity import Figures, figures_of, sample_of
 from casegrid.generation.gates.keeper import DUPLICATE, Gatekeeper, Wording
@@ -20,13 +21,13 @@ from casegrid.generation.options import Options
 from casegrid.generation.report import Report
 from casegrid.generation.template_writer import why_not
 from casegrid.matrix.cells import Matrix
-from casegrid.matrix.dependencies import digest
 from casegrid.matrix.planning import Plan, Slot
 from casegrid.matrix.situations import RuleBook
 from casegrid.matrix.truth import RetiredAgentError
 from casegrid.models.journal import Journal
 from casegrid.models.protocol import name_of
 from casegrid.models.usage import Usage
+from casegrid.taxonomy.intervals import after
 from casegrid.taxonomy.model import Scenario
 
 
@@ -58,7 +59,7 @@ class Run:
             "written_on": today,
             "read_back": self._by_model and options.get("verify", True),
         }
-        self._due_on, self.plan = a_quarter_after(today), Plan(matrix, book, self.seed)
+        self._due_on, self.plan = after(today, self.taxonomy.review_every), Plan(matrix, book, self.seed)
         if not self.plan.slots:
             raise CasegridError(f"The suite '{self.suite.name}' has no cells. Loosen `only` or `exclude`.")
         self.gates = Gatekeeper(self.taxonomy, options.get("against", ()))

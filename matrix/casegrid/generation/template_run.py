@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from random import Random
 from typing import NamedTuple
 
+from casegrid.digests import digest
 from casegrid.errors import CasegridError, Problem
 from casegrid.generation import template_writer
 from casegrid.generation.forking import processes, side_by_side
@@ -15,7 +16,6 @@ from casegrid.generation.report import Report
 from casegrid.generation.run import Run
 from casegrid.generation.shares import Family, share_out
 from casegrid.matrix.checks import check_rules
-from casegrid.matrix.dependencies import digest
 
 _WORTH_FORKING = 200  # cases
 _TRIES = 12

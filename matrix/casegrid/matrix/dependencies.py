@@ -1,19 +1,12 @@
 """What a case read, in the form that is stored with it."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-import orjson
-
+from casegrid.digests import digest
 from casegrid.taxonomy.expressions.meter import ALL_KEYS, Reads
 from casegrid.taxonomy.expressions.values import Row, Table, plain
-
-
-def digest(data: Any) -> str:
-    """A short fingerprint of JSON data, whatever the order of its keys."""
-    return hashlib.blake2b(orjson.dumps(data, option=orjson.OPT_SORT_KEYS), digest_size=8).hexdigest()
 
 
 @lru_cache(maxsize=256)

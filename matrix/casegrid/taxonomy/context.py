@@ -27,6 +27,7 @@ class Context:
     def __init__(self, validation: Validation) -> None:
         self.spec, self.problems, self.dropped = validation.spec, validation.problems, validation.dropped
         self.place = validation.source.place
+        self.files = list(validation.source.files)
         self.lost = {str(keys[-1]) for keys in self.dropped}
         """Names whose definition has a mistake. Using one is not a second mistake."""
         self.keys_read: set[Any] = set()

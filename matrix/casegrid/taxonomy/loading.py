@@ -39,6 +39,7 @@ def _table(context: Context, root: Path, name: str, spec: TableSpec) -> Table | 
         context.known(keys, "file", spec.file, [other for other in sorted(near) if other != spec.file], "")
     else:
         try:
+            context.files.append(path)
             return read_table(name, path, path.relative_to(root).as_posix(), spec.key, spec.sheet)
         except NoKeyColumnError as error:
             context.error(("tables", name, "key"), str(error))
@@ -169,8 +170,10 @@ def load_taxonomy(root: Path) -> tuple[Taxonomy, list[Problem]]:
     axes = {**common.levels, "scenario": scenarios}
     taxonomy = Taxonomy(
         root=root,
+        files=context.files,
         name=spec.name,
         about=spec.about,
+        review_every=spec.review_every,
         facts=spec.facts,
         shared=common.shared,
         agents=spec.agents,

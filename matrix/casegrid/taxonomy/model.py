@@ -1,7 +1,7 @@
 """A taxonomy that is ready to use: tables read, names resolved and expressions compiled."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -125,8 +125,11 @@ class Suite:
 @dataclass(frozen=True)
 class Taxonomy:
     root: Path
+    files: list[Path]
+    """Those that it was read from."""
     name: str
     about: str
+    review_every: str
     facts: dict[str, Any]
     shared: Record
     """Facts and tables, by name."""
@@ -137,11 +140,14 @@ class Taxonomy:
     exclude: list[Expression]
     scenarios: dict[str, Scenario]
     suites: dict[str, Suite]
+    undeclared: dict[str, Suite] = field(default_factory=dict)
+    """Suites that have a dataset of imported cases, and no cells."""
 
     def suite(self, name: str) -> Suite:
-        if name not in self.suites:
-            raise CasegridError(f"There is no suite '{name}'. {suggest(name, self.suites)}")
-        return self.suites[name]
+        suites = self.undeclared | self.suites
+        if name not in suites:
+            raise CasegridError(f"There is no suite '{name}'. {suggest(name, suites)}")
+        return suites[name]
 
 
 def expressions_in(template: Any) -> Iterator[Expression]:

@@ -7,12 +7,19 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, ValidationInfo, model_validator
 
 from casegrid.taxonomy.expressions.values import describe
+from casegrid.taxonomy.intervals import INTERVAL
 from casegrid.taxonomy.source import id_text
 
 
 def _positive(value: Any) -> Any:
     if type(value) not in (int, Decimal) or value <= 0:
         raise ValueError(f"expected a number above zero, but found {describe(value)}.")
+    return value
+
+
+def _interval(value: Any) -> Any:
+    if not (isinstance(value, str) and INTERVAL.fullmatch(value)):
+        raise ValueError(f"expected a time such as '90 days', '6 weeks' or '3 months', but found {describe(value)}.")
     return value
 
 
@@ -219,6 +226,7 @@ class TaxonomySpec(Spec):
 
     name: Code = ""
     about: str = ""
+    review_every: Annotated[str, BeforeValidator(_interval, json_schema_input_type=str)] = "3 months"
     facts: dict[Id, Any] = {}
     tables: dict[Id, TableSpec] = {}
     agents: dict[Id, Annotated[AgentSpec, BeforeValidator(_ABOUT, json_schema_input_type=str | AgentSpec | None)]] = {}

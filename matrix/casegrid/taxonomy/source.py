@@ -23,6 +23,7 @@ def id_text(value: Any) -> Any:
 class Source:
     data: YamlMap
     first_file: str
+    files: list[Path]
 
     def trail(self, keys: Keys) -> list[tuple[Any, Any]]:
         """Each (container, key) along `keys`, as far as the files have them."""
@@ -99,4 +100,4 @@ def read_source(root: Path, problems: list[Problem]) -> Source:
                 problems.append(Problem(Place(name), "a taxonomy file must be a mapping, with keys such as 'levels'."))
     if unreadable:
         raise TaxonomyError(*problems, *unreadable)
-    return Source(data, names[0])
+    return Source(data, names[0], [root / name for name in names])
