@@ -1,1 +1,115 @@
-"""Scoring saved traces, and comparing runs: the commands."""
+"""The `score` and `compare` commands, and what `run` shares with them."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+from typer import Argument, BadParameter, Context, Exit, Option
+
+import casegrid
+from casegrid.cli import options as shared
+from casegrid.cli.commands import app
+from casegrid.cli.options import AsJson, Suite
+from casegrid.cli.score_views import comparison_lines, percent, score_lines
+from casegrid.cli.terminal import say, say_json, warn
+from casegrid.cli.views import count
+from casegrid.errors import CasegridError
+
+if TYPE_CHECKING:
+    from casegrid.evaluation.scores import Scores
+
+
+def _share(text: str) -> float:
+    try:
+        number = float(text.removesuffix("%"))
+    except ValueError:
+        number = -1
+    if not 0 <= number <= 100:
+        raise BadParameter("give a share such as 0.9, or a percentage such as 90.")
+    return number / 100 if number > 1 or text.endswith("%") else number
+
+
+_RUN = "A saved run's name or folder, `latest`, or a file of traces."
+FailUnder = Annotated[
+    float | None,
+    Option(parser=_share, metavar="RATE", help="Exit 0 if this share passes, such as 0.9 or 90; by default all must."),
+]
+Junit = Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Also write the results as JUnit XML.")]
+System = Annotated[str | None, Option(metavar="NAME", help="The name to record for the system under test.")]
+Similarity = Annotated[float, Option(min=0, max=1, metavar="COSINE", help="The least at which free text passes.")]
+JudgeEndpoint = Annotated[
+    str | None,
+    Option(metavar="URL", help="The judge's endpoint; by default AZURE_AI_SERVICES_ENDPOINT. Key: CASEGRID_API_KEY."),
+]
+JudgeModel = Annotated[str | None, Option(metavar="NAME", help="The model that judges the wording; by default none.")]
+
+
+def judge_of(endpoint: str | None, model: str | None, *, entra: bool, allow_http: bool) -> "casegrid.Endpoint | None":
+    """The judge that the options name. The environment alone never starts one, since judging costs money."""
+    if endpoint is None and model is None:
+        return None
+    if model is None:
+        raise CasegridError("--judge-endpoint needs --judge-model.")
+    judge = casegrid.Endpoint(endpoint, model, entra=entra, allow_http=allow_http)
+    warn(f"Judge: {judge.name} at {judge.address.base}")
+    return judge
+
+
+def finish(scores: "Scores", *, as_json: bool, junit: Path | None, fail_under: float | None) -> NoReturn:
+    """Prints the scores, writes them as JUnit if asked, and exits: with 0 only if they are good enough."""
+    if unknown := scores.run.unknown:
+        warn(f"warning: {count(len(unknown), 'id')} with traces and no case, not scored, such as '{unknown[0]}'.")
+    if as_json:
+        say_json([scores.data()], indent=True)
+    else:
+        say(*score_lines(scores))
+    if junit:
+        from casegrid.evaluation.junit import write_junit
+
+        write_junit(scores, junit)
+    if scores.run.folder:
+        warn(f"Saved in {scores.run.folder}")
+    if fail_under is not None and not scores.meets(fail_under):
+        warn(f"{percent(scores.pass_rate)} of the suite passed, which is under {fail_under * 100:g}%.")
+    raise Exit(0 if scores.meets(fail_under) else 1)
+
+
+@app.command("score")
+def score_command(
+    context: Context,
+    traces: Annotated[str, Option(metavar="FILE", help="Traces, chat transcripts or spans; or a saved run's name.")],
+    suite: Suite = "default",
+    system: System = None,
+    fail_under: FailUnder = None,
+    junit: Junit = None,
+    similarity: Similarity = 0.7,
+    judge_endpoint: JudgeEndpoint = None,
+    judge_model: JudgeModel = None,
+    entra: shared.Entra = False,
+    allow_http: shared.AllowHttp = False,
+    save: Annotated[bool, Option(help="Keep the traces and results under runs/.")] = True,
+    today: shared.Today = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score saved traces against a suite's dataset."""
+    judge = judge_of(judge_endpoint, judge_model, entra=entra, allow_http=allow_http)
+    scores = casegrid.Project(context.obj).score(
+        suite, traces=traces, system=system, judge=judge, similarity=similarity, today=shared.day(today), save=save
+    )
+    finish(scores, as_json=as_json, junit=junit, fail_under=fail_under)
+
+
+@app.command("compare")
+def compare_command(
+    context: Context,
+    before: Annotated[str, Argument(help=_RUN)],
+    after: Annotated[str, Argument(help="The same.")] = "latest",
+    suite: Annotated[str, Option(metavar="NAME", help="The runs' suite.")] = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Show what was fixed and what broke between two runs, and whether that is more than noise."""
+    comparison = casegrid.Project(context.obj).compare(before, after, suite=suite)
+    if as_json:
+        say_json([comparison.data()], indent=True)
+    else:
+        say(*comparison_lines(comparison))
+    raise Exit(1 if comparison.broken or (comparison.significant and comparison.worsened > comparison.improved) else 0)

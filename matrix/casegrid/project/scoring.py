@@ -1,7 +1,112 @@
 """Scoring saved traces, and comparing runs."""
 
+import os
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from casegrid.dataset.store import Store
+from casegrid.errors import CasegridError, suggest
+from casegrid.models.endpoint import Endpoint
+from casegrid.models.protocol import Model, name_of
 from casegrid.project.base import Base
+
+if TYPE_CHECKING:
+    from casegrid.evaluation.comparison import Comparison
+    from casegrid.evaluation.runs import SavedRun
+    from casegrid.evaluation.scores import Scores
+    from casegrid.evaluation.traces import Trace
+
+RunName = str | os.PathLike[str]
+"""A saved run's name or folder, `latest`, or a file of traces."""
 
 
 class Scoring(Base):
-    pass
+    def score(
+        self,
+        suite: str = "default",
+        *,
+        traces: "RunName | Iterable[Trace | Mapping[str, Any]]",
+        system: str | None = None,
+        judge: Model | Endpoint | None = None,
+        similarity: float = 0.7,
+        only: Collection[str] | None = None,
+        today: date | None = None,
+        save: bool = True,
+    ) -> "Scores":
+        """Grades traces against the suite's dataset as it is today, and saves them with their results as a new run.
+
+        `similarity` is the least cosine at which a free-text answer passes. `only` has the ids of the cases that
+        were meant to run, if not all were.
+        """
+        from casegrid.evaluation.grading import grade
+        from casegrid.evaluation.results import VERDICTS
+        from casegrid.evaluation.runs import Runs, SavedRun
+        from casegrid.evaluation.scores import Scores
+        from casegrid.evaluation.trace_files import read_traces
+        from casegrid.evaluation.verdicts import Scorer
+
+        if not 0 <= similarity <= 1:
+            raise CasegridError(f"The similarity is a cosine from 0 to 1, and {similarity} is not.")
+        taxonomy, cases, runs = self._load(None)[0], self.cases(suite), Runs(self.root, suite)
+        source = runs.find(traces) if isinstance(traces, str | os.PathLike) else traces
+        name = source.name if isinstance(source, SavedRun | Path) else "traces"
+        if isinstance(source, SavedRun):
+            system, source = system or source.system, source.traces_path
+        by_case = read_traces(source)
+        if not by_case:
+            raise CasegridError(f"There are no traces in {source if isinstance(source, Path) else 'what was given'}.")
+        scorer = Scorer(taxonomy, similarity=similarity)
+        results, not_run, unknown = grade(taxonomy, suite, scorer, by_case, None if only is None else set(only))
+        if not results:
+            hint = suggest(unknown[0], [case.id for case in cases])
+            raise CasegridError(f"No trace is of a case in the suite '{suite}'. The first is of '{unknown[0]}'. {hint}")
+        manifest, counts = Store(self.root, suite).manifest(), Counter([result.verdict for result in results])
+        run = SavedRun(
+            name=name,
+            suite=suite,
+            system=system or (source.stem if isinstance(source, Path) else "unnamed"),
+            date=today or date.today(),
+            dataset_version=manifest.version if manifest else None,
+            judge=None if judge is None else name_of(judge),
+            similarity=similarity,
+            counts={verdict: counts[verdict] for verdict in VERDICTS},
+            not_run=not_run,
+            unknown=unknown,
+            folder=None,
+        )
+        if save:
+            run = runs.save(run, (trace.line() for trials in by_case.values() for trace in trials), results)
+        return Scores(run, results)
+
+    def runs(self, suite: str = "default") -> "list[SavedRun]":
+        """The suite's saved runs, oldest first."""
+        from casegrid.evaluation.runs import Runs
+
+        return Runs(self.root, suite).all()
+
+    def scores(self, suite: str = "default", run: RunName = "latest") -> "Scores":
+        """A saved run's scores, as they were when it was saved. A file of traces is graded now, and not saved."""
+        from casegrid.evaluation.runs import Runs
+        from casegrid.evaluation.scores import Scores
+
+        found = Runs(self.root, suite).find(run)
+        return (
+            self.score(suite, traces=found, save=False) if isinstance(found, Path) else Scores(found, found.results())
+        )
+
+    def compare(self, before: RunName, after: RunName = "latest", *, suite: str = "default") -> "Comparison":
+        """What was fixed and what broke between two runs, and whether the difference is more than noise."""
+        from casegrid.evaluation.comparison import compare
+
+        comparison = compare(self.scores(suite, before), self.scores(suite, after))
+        if not comparison.rate_after.total:
+            raise CasegridError("No case has a pass, a failure or an error in both runs, so they cannot be compared.")
+        return comparison
+
+    def _disagreements(self, suite: str, run: RunName) -> dict[str, str]:
+        """The cases that the run's traces fail under today's dataset, each with a reason. It writes nothing."""
+        results = self.score(suite, traces=run, save=False).results
+        return {result.case_id: result.reason for result in reversed(results) if result.verdict == "fail"}

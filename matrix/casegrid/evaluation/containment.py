@@ -1,0 +1,61 @@
+"""Whether a call's arguments, or an end state, hold what is expected."""
+
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from math import isclose
+from typing import Any
+
+from casegrid.generation.gates.folding import fold
+from casegrid.generation.gates.units import CURRENCY_SIGNS
+
+_SIGN = f"[{''.join(CURRENCY_SIGNS)}]"
+_AMOUNT = re.compile(rf"(-?){_SIGN}? ?(-?(?:0|[1-9]\d{{0,2}}(?:,\d{{3}}){{1,9}}|[1-9]\d{{0,30}})(?:\.\d+)?) ?{_SIGN}?")
+
+
+def amount_in(text: str) -> Decimal | None:
+    """The number that all of `text` spells, such as "$1,080.00". A code with leading zeros is none."""
+    found = _AMOUNT.fullmatch(text.strip())
+    return Decimal(found[2].replace(",", "")) * (-1 if found[1] else 1) if found else None
+
+
+def _number(value: Any) -> int | float | Decimal | None:
+    if isinstance(value, str):
+        return amount_in(value)
+    return value if isinstance(value, int | float | Decimal) and not isinstance(value, bool) else None
+
+
+def _same(expected: Any, actual: Any) -> bool:
+    if expected is None or actual is None:
+        return expected is actual
+    if not (isinstance(expected, str) and isinstance(actual, str)):  # as texts, the versions 1.1 and 1.10 differ
+        wanted, found = _number(expected), _number(actual)
+        if wanted is not None and found is not None:
+            # The margin is for a float's noise: 0.1 + 0.2 is 0.3, but two long ids that differ by one are not equal.
+            inexact = isinstance(expected, float) or isinstance(actual, float)
+            return wanted == found or (inexact and isclose(wanted, found, rel_tol=1e-14, abs_tol=1e-9))
+    return fold(str(expected)).split() == fold(str(actual)).split()
+
+
+def contains(actual: Any, expected: Any) -> bool:
+    """Mappings may have more keys, and lists have the same length and order. A key that is left out is null."""
+    if isinstance(expected, dict):
+        if not isinstance(actual, Mapping):
+            return False
+        if not expected.keys() <= actual.keys():
+            actual = {str(key): value for key, value in actual.items()}
+        return all(contains(actual.get(key), value) for key, value in expected.items())
+    if isinstance(expected, list):
+        return (
+            isinstance(actual, list | tuple) and len(actual) == len(expected) and all(map(contains, actual, expected))
+        )
+    if type(actual) is type(expected) and actual == expected:
+        return True
+    return not isinstance(actual, Mapping | list | tuple) and _same(expected, actual)
+
+
+def part_like(actual: Any, expected: Any) -> Any:
+    """`actual` without the keys that `expected` does not ask about."""
+    if isinstance(expected, dict) and isinstance(actual, Mapping):
+        return {key: part_like(value, expected[str(key)]) for key, value in actual.items() if str(key) in expected}
+    return actual

@@ -1,0 +1,105 @@
+"""The figures of a reply, and whether one of them is a given number."""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+
+from casegrid.generation.gates.figures import Figure, find_figures
+from casegrid.generation.gates.folding import joins, split
+from casegrid.generation.gates.number_words import in_digits
+from casegrid.generation.gates.patterns import lazy
+from casegrid.generation.gates.units import CURRENCY_SIGNS, MINUTES, MONEY, PERCENT, units_of_name
+
+MONTHS = split("january february march april may june july august september october november december")
+_MONTH = f"(?:{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
+_SCALES = {"k": 10**3, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_SIGN = f"[{''.join(CURRENCY_SIGNS)}]"
+_RESPELT = lazy(
+    r"(?P<address>(?:https?://|www\.)\S+)"
+    r"|(?<![\w.,])(?P<digits>\d{1,9}(?:\.\d{1,9})?)(?P<scale>k| (?:hundred|thousand|million|billion))\b"
+    r"|(?<![\w.,/:-])(?P<low>\d{1,4}(?:\.\d+)?)-(?=\d{1,4}(?!\d|-\d))"
+    rf"|(?P<money>\b(?:usd|eur|gbp|chf) ?(?=\d)|{_SIGN} (?=\d)(?<!\d..)(?<!\d ..))"
+    r"|(?P<point>(?<![^\s$(])\.(?=\d))|(?P<percent> per cent\b)"
+)
+_RESPELLABLE = lazy(r"\d(?:k|-\d| (?:hun|tho|[mb]il|per c))|://|www\.|usd|eur|gbp|chf|[^\w,.:] ?\.\d| \.\d|[$€£] \d")
+_DATE_BEFORE = lazy(rf"(?:\d[:/-]|\b{_MONTH}\.? )$")
+_DATE_AFTER = lazy(rf"[:/-]\d|(?:st|nd|rd|th)\b| ?[ap]\.?m\b| (?:of )?(?!may\b){_MONTH}\b")
+_MINUS = lazy(rf"(?:(?<![\w-])-|minus |negative ){_SIGN}?$")
+_BELOW_ZERO = lazy(r"\b(?:below|overdrawn|overdraft|owe[sd]?|short|deficit|loss|down|lower|less|fewer)\b")
+_PRICES = frozenset(split("amount price cost total subtotal refund charge fee"))
+
+
+def _respell(found: re.Match[str]) -> str:
+    if found["scale"]:
+        return format(Decimal(found["digits"]) * _SCALES[found["scale"].strip()], "f")
+    if found["low"]:
+        return f"{found['low']} to "
+    return {"address": " ", "money": "$", "point": "0.", "percent": "%"}[found.lastgroup or ""]
+
+
+def figures_of(text: str, language: str) -> list[Figure]:
+    """The figures of folded `text`, in digits or words. Both ends of a range count, and a web address has none."""
+    if _RESPELLABLE.search(text):
+        text = _RESPELT.sub(_respell, text)
+    figures = find_figures(in_digits(text, set(split(text)), language), language == "en")
+    for figure in figures:
+        if figure.unit == "cent":
+            figure.unit, figure.values = MONEY, tuple(round(value / 100, 6) for value in figure.values)
+    return figures
+
+
+def is_quantity(figure: Figure) -> bool:
+    """False for a piece of a date, a time of day or a code such as 1Z999."""
+    text, stop = figure.text, figure.stop
+    if not figure.unit and joins(text[stop : stop + 1]):
+        return False
+    if _DATE_AFTER.match(text, stop):
+        return False
+    dated = _DATE_BEFORE.search(figure.before(11))
+    return not dated or (dated[0][0].isalpha() and (bool(figure.unit) or figure.values[0] > 31))
+
+
+def is_negative(figure: Figure) -> bool:
+    return bool(_MINUS.search(figure.before(11)))
+
+
+@lru_cache(maxsize=5000)
+def units_of_label(label: str) -> tuple[str, ...]:
+    """What a fact surely measures: "window in days" and "refund amount" say so, and "refund window" does not."""
+    words, units = split(label.lower().replace("_", " ")), units_of_name(label)
+    if times := tuple(unit for unit in units if unit in MINUTES):
+        return () if "or" in words or words[0] in _PRICES or words[-1] in _PRICES else times
+    return (MONEY, PERCENT) if words and words[-1] in _PRICES and "or" not in words else ()
+
+
+def _measures(figure: Figure, size: float, units: tuple[str, ...]) -> bool:
+    if figure.unit == PERCENT and 0 < size < 1 and round(size * 100, 6) in figure.values:
+        return True
+    if figure.unit not in (*MINUTES, MONEY, PERCENT) or not units:
+        return size in figure.values
+    return any(figure.equals(size, unit) for unit in units)
+
+
+def _meant(figure: Figure, units: tuple[str, ...]) -> bool:
+    """Whether a loose word is a number here: "one day" is, and "one moment" and "help you today" are not."""
+    if figure.unit in MINUTES:
+        return bool(figure.values[0]) and (
+            bool(units) or not (figure.ago or figure.ahead or "around" in figure.before())
+        )
+    lead = figure.before().rstrip("\x01")
+    return (
+        bool(figure.unit)
+        or lead.endswith(("only ", "just ", "exactly ", "have ", "is ", ": "))
+        or (not figure.noun and not lead)
+    )
+
+
+def is_number(figure: Figure, number: float, units: tuple[str, ...] = ()) -> bool:
+    """Whether `figure` is `number`, in one of `units` if it has any. 10% is 10 and 0.1; two weeks are 14 days."""
+    if not _measures(figure, round(abs(number), 6), units) or not is_quantity(figure):
+        return False
+    if figure.loose and not _meant(figure, units):
+        return False
+    if number < 0:
+        return is_negative(figure) or bool(_BELOW_ZERO.search(figure.text, max(figure.start - 30, 0), figure.end + 30))
+    return figure.unit in (MONEY, PERCENT) or not is_negative(figure)  # a receipt shows a refund as -$81.00

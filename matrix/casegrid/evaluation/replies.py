@@ -1,0 +1,88 @@
+"""What the customer was told: the assistant's turns, without a model's thoughts, tags and Markdown."""
+
+import html
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from casegrid.generation.gates.patterns import lazy
+
+ASSISTANT_ROLES = frozenset({"assistant", "ai", "model", "agent"})
+CUSTOMER_ROLES = frozenset({"user", "human", "customer"})
+
+_THOUGHT = "think|thinking|thoughts?|reasoning|reflection|analysis|scratchpad"
+_HIDDEN = lazy(
+    rf"(?is)<({_THOUGHT})>.*?(?:</\1>|\Z)|\[think\].*?(?:\[/think\]|\Z)"
+    r"|<\|channel\|>analysis.*?(?:<\|end\|>|\Z)|<\|[a-z_]+\|>(?:assistant|final)?"
+)
+_OPENED_BY_THE_PROMPT = lazy(rf"(?is)\A.*</(?:{_THOUGHT})>")
+_MODEL_NAME = lazy(r"\A(?:\s*\[(?:(?i:model|agent|gpt)\b[^\]\n]{0,60}|[A-Za-z][a-z][\w./:-]{0,60})\](?!\():?)+")
+_BREAK = lazy(r"(?i)</?(?:br|p|div|li|t[dhr]|h\d)\b[^<>]{0,200}>")
+_TAG = lazy(r"</?[A-Za-z][\w-]{0,30}(?: [\w-]+=[^<>]{0,300})? ?/?>")
+_LINK = lazy(r"!?\[([^\[\]\n]{0,300})\]\(([^()\s]{0,2000})\)")
+_LINE_MARK = lazy(r"(?m)^[ \t]*(?:(?:#{1,6}|>+|[-+*•]) +)+")
+_NUMBERED = lazy(r"(?m)^[ \t*]*(\d{1,2})[.)]\** +(?=\S)")
+_EMPHASIS = lazy(r"(?<!\d)\*+|\*\*+|\*(?!\d)|`+|~~|(?<!\w)_+|(?<!_)_+(?!\w)|\\(?=[^\w\s])")
+_MARKED = lazy(r"[<\[*`~_\\&#>•]|(?:^|\n)[ \t]*[-+\d]")
+
+
+def text_of(content: Any) -> str:
+    """The text of a message's content, which may be a list of parts."""
+    if isinstance(content, list):
+        return "\n".join(filter(None, map(text_of, content)))
+    if isinstance(content, Mapping):
+        spoken = content.get("type", "text") in ("text", "output_text", "input_text", "refusal")
+        return text_of(content.get("text") or content.get("content") or content.get("refusal")) if spoken else ""
+    return "" if content is None else str(content)
+
+
+def _unnumbered(text: str) -> str:
+    """Drops the numbers of a list, which counts up from 1. "30. That is the limit." keeps its figure."""
+    following = 1
+
+    def drop(item: re.Match[str]) -> str:
+        nonlocal following
+        if int(item[1]) not in (1, following):
+            return item[0]
+        following = int(item[1]) + 1
+        return ""
+
+    return _NUMBERED.sub(drop, text)
+
+
+def plain_text(text: str) -> str:
+    """`text` as its reader sees it. A link keeps its address."""
+    if _MARKED.search(text):
+        if "<" in text or "[" in text:
+            text = _MODEL_NAME.sub("", _OPENED_BY_THE_PROMPT.sub("", _HIDDEN.sub(" ", text)))
+            text = _LINK.sub(r"\1 (\2)", _TAG.sub("", _BREAK.sub("\n", text)))
+        text = _EMPHASIS.sub("", _unnumbered(_LINE_MARK.sub("", text)))
+        text = html.unescape(text) if ";" in text else text
+    return text.strip()
+
+
+def said(message: Mapping[str, Any]) -> str:
+    return plain_text(text_of(message.get("content") or message.get("parts") or message.get("refusal")))
+
+
+def role_of(message: Mapping[str, Any]) -> str:
+    return str(message.get("role")).lower()
+
+
+def reply_of(messages: Iterable[Mapping[str, Any]]) -> str:
+    """All the assistant's turns together."""
+    return "\n\n".join(
+        [text for message in messages if role_of(message) in ASSISTANT_ROLES and (text := said(message))]
+    )
+
+
+def replies_by_turn(messages: Iterable[Mapping[str, Any]]) -> list[str]:
+    """The reply to each of the customer's turns. If those are not recorded, each message of the assistant is one."""
+    turns: list[list[Mapping[str, Any]]] = [[]]
+    for message in messages:
+        if role_of(message) in CUSTOMER_ROLES and text_of(message.get("content") or message.get("parts")):
+            turns.append([])
+        turns[-1].append(message)
+    if len(turns) == 1:
+        return [text for message in turns[0] if (text := reply_of([message]))]
+    return [reply_of(turn) for turn in turns[1:]]

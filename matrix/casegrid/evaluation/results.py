@@ -1,0 +1,100 @@
+"""The verdict on one trace, and the checks behind it."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import orjson
+
+from casegrid.errors import shorten
+
+Verdict = Literal["pass", "fail", "unverified", "error", "stale"]
+VERDICTS: tuple[Verdict, ...] = ("pass", "fail", "unverified", "error", "stale")
+NOT_OBSERVED = "not observed"
+
+
+def shown(value: Any) -> str:
+    """Data on one line, for a check's `expected` or `actual`."""
+    try:
+        return shorten(orjson.dumps(value, default=str, option=orjson.OPT_NON_STR_KEYS).decode(), 600)
+    except orjson.JSONEncodeError:  # a whole number past 64 bits, or half a surrogate pair
+        return shorten(ascii(value), 600)
+
+
+@dataclass(slots=True)
+class Check:
+    """A deciding check that is false or, if not `observed`, could not be made."""
+
+    name: str
+    """The same for every case that goes wrong in this way: "extra call of issue_refund"."""
+    expected: str
+    actual: str = NOT_OBSERVED
+    observed: bool = True
+
+    @classmethod
+    def unobserved(cls, name: str, expected: str, why: str = NOT_OBSERVED) -> Self:
+        return cls(name, expected, why, observed=False)
+
+    def __str__(self) -> str:
+        return f"{self.name}\n  expected: {self.expected}\n  actual:   {self.actual}"
+
+
+@dataclass(slots=True)
+class Points:
+    """One dimension of a rubric. Points that could not be judged or observed are in neither `earned` nor `possible`."""
+
+    earned: float = 0
+    possible: float = 0
+    not_judged: float = 0
+
+
+@dataclass(slots=True)
+class Finding:
+    """What a judge found of one statement, with the words of the transcript that show it."""
+
+    holds: bool
+    quote: str
+
+
+@dataclass(slots=True)
+class Result:
+    """`str` gives the verdict and each of `checks`, with expected beside actual."""
+
+    case_id: str
+    trial: int
+    verdict: Verdict
+    checks: list[Check]
+    """Those that kept it from passing, the false ones first."""
+    cell: dict[str, str]
+    """The case's levels and its `scenario`."""
+    outcome: str | None
+    should_complete: bool
+    needs: list[str]
+    """The actions and agents that the case calls for, as "action NAME" and "agent NAME"."""
+    points: dict[str, Points]
+    failed_calls: list[str]
+    findings: dict[str, Finding] | None
+    """By statement. None if the wording was not judged."""
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Self:
+        result = cls(**data)
+        result.checks = [Check(**check) for check in data["checks"]]
+        result.points = {name: Points(**points) for name, points in data["points"].items()}
+        result.findings = data["findings"] and {text: Finding(**found) for text, found in data["findings"].items()}
+        return result
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "pass"
+
+    @property
+    def reason(self) -> str:
+        """The first of `checks` on one line; empty for a pass."""
+        if not self.checks:
+            return ""
+        check = self.checks[0]
+        return f"{check.name}: expected {shorten(check.expected, 100)}; actual {shorten(check.actual, 160)}"
+
+    def __str__(self) -> str:
+        calls = [f"failed call, not counted: {call}" for call in self.failed_calls]
+        return "\n".join([f"{self.verdict}: {self.case_id} (trial {self.trial})", *map(str, self.checks), *calls])
