@@ -1,5 +1,6 @@
 """Sentences as vectors, from all-MiniLM-L6-v2 through ONNX. The model is downloaded once, on first use."""
 
+import os
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
@@ -28,6 +29,7 @@ def _file(hub: Any, name: str) -> str:
 
 @cache
 def _load() -> tuple[Any, Any]:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # ONNX Runtime reports its use, from the moment it is imported
     try:
         hub, runtime, tokenizers = map(import_module, ("huggingface_hub", "onnxruntime", "tokenizers"))
     except ImportError:
@@ -36,11 +38,11 @@ def _load() -> tuple[Any, Any]:
         ) from None
     runtime.disable_telemetry_events()
     tokenizer = tokenizers.Tokenizer.from_file(_file(hub, "tokenizer.json"))
-    tokenizer.enable_truncation(_MOST_TOKENS)
-    tokenizer.enable_padding()
+    tokenizer.truncation, tokenizer.padding = tokenizers.Truncation(_MOST_TOKENS), tokenizers.Padding()
     options = runtime.SessionOptions()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # spinning starves a busy machine
-    return tokenizer, runtime.InferenceSession(_file(hub, "onnx/model.onnx"), options, ["CPUExecutionProvider"])
+    session = runtime.InferenceSession(_file(hub, "onnx/model.onnx"), options, ["CPUExecutionProvider"])
+    return tokenizer.compile(), session
 
 
 def embed(texts: Sequence[str]) -> NDArray[np.float32]:
