@@ -6,16 +6,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import product
 from math import prod
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from casegrid.errors import Problem, TaxonomyError
-from casegrid.matrix.covering import cover
+from casegrid.matrix.covering.figures import check_request
 from casegrid.matrix.exclusions import Exclusions, Values
 from casegrid.matrix.givens import UnknownValueError, domains_of
 from casegrid.taxonomy import limits
 from casegrid.taxonomy.expressions.values import LevelValue, Row, plain
 from casegrid.taxonomy.model import Scenario, Suite, Taxonomy
 from casegrid.taxonomy.source import id_text
+
+if TYPE_CHECKING:
+    from casegrid.matrix.selection import Selection
 
 
 def reference(value: Any) -> Any:
@@ -25,9 +28,10 @@ def reference(value: Any) -> Any:
     return plain(value.key if isinstance(value, Row) else value)
 
 
-def _label(value: Any) -> str:
+def label(value: Any) -> str:
+    """A reference as it stands in a case's id."""
     if isinstance(value, dict | list):
-        return "+".join(map(_label, value.values() if isinstance(value, dict) else value))
+        return "+".join(map(label, value.values() if isinstance(value, dict) else value))
     return _slug(str(id_text(value)).removesuffix(".0") if isinstance(value, float) else str(id_text(value)))
 
 
@@ -50,7 +54,7 @@ class Cell(NamedTuple):
     def name(self) -> str:
         """The id of the cell's cases, less the variant."""
         parts = [_slug(value) for level, value in self.values.items() if level != "category"]
-        return "/".join(parts + [f"{name}={_label(value)}" for name, value in self.references().items()])
+        return "/".join(parts + [f"{name}={label(value)}" for name, value in self.references().items()])
 
 
 @dataclass(frozen=True)
@@ -75,17 +79,17 @@ def _crossed(scenario: Scenario, suite: Suite) -> dict[str, list[Any]]:
     domains, problems = domains_of(scenario), []
     crossed: dict[str, list[Any]] = {}
     for name in (name for name in suite.cross if name in domains):
-        by_label: dict[str, Any] = {}
+        listed: dict[str, Any] = {}
         for stored, place in suite.cross[name]:
             try:
                 value = domains[name].restore(stored)
             except UnknownValueError as error:
                 problems.append(Problem(place, f"in {scenario.id}, {error}"))
                 continue
-            if (label := _label(reference(value))) in by_label:
-                problems.append(Problem(place, f"'{label}' is listed twice. Keep one."))
-            by_label[label] = value
-        crossed[name] = list(by_label.values())
+            if (text := label(reference(value))) in listed:
+                problems.append(Problem(place, f"'{text}' is listed twice. Keep one."))
+            listed[text] = value
+        crossed[name] = list(listed.values())
     if problems:
         raise TaxonomyError(*problems)
     return crossed
@@ -97,8 +101,8 @@ class Matrix:
     `kept` are the cells of stored cases. A covering array holds all of them that the suite still admits.
     """
 
-    def __init__(self, taxonomy: Taxonomy, suite: Suite, kept: Iterable[Cell] = ()) -> None:
-        self.taxonomy, self.suite, self._kept = taxonomy, suite, kept
+    def __init__(self, taxonomy: Taxonomy, suite: Suite, kept: Iterable[Cell] = (), cases: int | None = None) -> None:
+        self.taxonomy, self.suite, self._kept, self.cases = taxonomy, suite, kept, cases
         self.exclusions = Exclusions(taxonomy)
         self.blocks = []
         for scenario in taxonomy.scenarios.values():
@@ -110,53 +114,40 @@ class Matrix:
                 self.blocks.append(Block(scenario, axes, _crossed(scenario, suite)))
         self.product = sum(block.size() for block in self.blocks)
 
+    @property
+    def is_product(self) -> bool:
+        return not (self.suite.strength or self.cases)
+
+    @property
+    def budget(self) -> int | None:
+        """The most cells."""
+        return self.cases and self.cases // self.suite.variants
+
+    @cached_property
+    def selection(self) -> "Selection":
+        """The chosen cells, unless the suite is a full product."""
+        from casegrid.matrix.selection import Selection
+
+        return Selection(self, self._kept)
+
     def oversize(self) -> Problem | None:
-        cells = len(self._covering) if self.suite.strength and self.suite.variants > 1 else self.product
-        if (self.suite.strength and self.suite.variants == 1) or cells * self.suite.variants <= limits.CELLS:
+        suite = self.suite
+        if self.budget == 0:
+            message = f"one cell has {suite.variants:,} variants, more than all its cases. Raise `cases`."
+            return Problem(suite.place, message)
+        cells = self.product if self.is_product else self.selection.covering.cells
+        if cells * suite.variants <= limits.CELLS:
             return None
-        variants = f" of {self.suite.variants:,} variants each" if self.suite.variants > 1 else ""
+        variants = f" of {suite.variants:,} variants each" if suite.variants > 1 else ""
         return Problem(
-            self.suite.place,
-            f"the suite '{self.suite.name}' has {cells:,} cells{variants}, past the limit of {limits.CELLS:,}. "
+            suite.place,
+            f"the suite '{suite.name}' has {cells:,} cells{variants}, past the limit of {limits.CELLS:,}. "
             "Give it `strength: 2` to cover every pair of values in far fewer, or narrow it with `only`.",
         )
 
-    def _admitted(self) -> Iterator[dict[str, int]]:
-        numbers = {block.scenario.id: number for number, block in enumerate(self._sorted)}
-        for cell in self._kept:
-            if (number := numbers.get(cell.scenario.id)) is None:
-                continue
-            block, domains = self._sorted[number], domains_of(cell.scenario)
-            if cell.crossed.keys() != block.crossed.keys() or not self.exclusions.allow(cell.values):
-                continue
-            try:
-                picks = {k: v.index(cell.values[k]) for k, v in block.axes.items() if k != "category"}
-                picks |= {k: v.index(domains[k].restore(cell.crossed[k])) for k, v in block.crossed.items()}
-            except (ValueError, UnknownValueError):
-                continue
-            yield picks | {"scenario": number}
-
-    @cached_property
-    def _sorted(self) -> list[Block]:
-        return [
-            Block(
-                block.scenario,
-                {k: sorted(v) for k, v in sorted(block.axes.items())},
-                {k: sorted(v, key=lambda value: _label(reference(value))) for k, v in sorted(block.crossed.items())},
-            )
-            for block in sorted(self.blocks, key=lambda block: block.scenario.id.id)
-        ]
-
-    @cached_property
-    def _covering(self) -> list[dict[str, Any]]:
-        spaces = [(block.axes, block.crossed) for block in self._sorted]
-        return cover(spaces, self.exclusions, self.suite, list(self._admitted()))
-
     def cells(self, block: Block) -> Iterator[Cell]:
-        if self.suite.strength:
-            for row in self._covering:
-                if row["scenario"] == block.scenario.id:
-                    yield Cell(block.scenario, {k: row[k] for k in block.axes}, {k: row[k] for k in block.crossed})
+        if not self.is_product:
+            yield from self.selection.cells[block.scenario.id]
             return
         for levels in product(*block.axes.values()):
             values = dict(zip(block.axes, levels, strict=True))
@@ -165,14 +156,17 @@ class Matrix:
                     yield Cell(block.scenario, values, dict(zip(block.crossed, crossed, strict=True)))
 
     def __iter__(self) -> Iterator[Cell]:
-        for block in sorted(self.blocks, key=lambda b: b.scenario.id.id) if self.suite.strength else self.blocks:
+        for block in self.blocks if self.is_product else sorted(self.blocks, key=lambda block: block.scenario.id):
             yield from self.cells(block)
 
 
-def matrix_of(taxonomy: Taxonomy, suite: str, kept: Iterable[Cell] = (), *, strength: int | None = None) -> Matrix:
-    """The named suite's matrix, if it is within the limit."""
+def matrix_of(
+    taxonomy: Taxonomy, suite: str, kept: Iterable[Cell] = (), *, strength: int | None = None, cases: int | None = None
+) -> Matrix:
+    """The named suite's matrix, if it is within the limits. `strength` and `cases` replace the suite's own."""
     declared = taxonomy.suite(suite)
-    matrix = Matrix(taxonomy, replace(declared, strength=strength or declared.strength), kept)
+    check_request(strength, cases)
+    matrix = Matrix(taxonomy, replace(declared, strength=strength or declared.strength), kept, cases)
     if problem := matrix.oversize():
         raise TaxonomyError(problem)
     return matrix

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from casegrid.matrix.cells import Block, Matrix
+from casegrid.matrix.covering.figures import Covering
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,13 @@ class Coverage:
     """The cells of each scenario."""
     grid: dict[str, dict[str, dict[str, int]]]
     """Cells by level, scenario and the level's value."""
+    covering: Covering | None = None
+    """For a suite with a strength or a budget."""
 
 
 def _tally(matrix: Matrix, block: Block) -> Counter[tuple[str, str]]:
     """Cells by level and value. Only the levels that `exclude` reads are expanded."""
-    if matrix.suite.strength:
+    if not matrix.is_product:
         return Counter(pair for cell in matrix.cells(block) for pair in cell.values.items())
     ruled = {level: values for level, values in block.axes.items() if level in matrix.exclusions.levels}
     tally: Counter[tuple[str, str]] = Counter()
@@ -73,4 +76,5 @@ def coverage_of(matrix: Matrix) -> Coverage:
             level: {id: {value: tally[level, value] for value in values} for id, tally in tallies.items()}
             for level, values in shown.items()
         },
+        covering=None if matrix.is_product else matrix.selection.covering,
     )

@@ -1,18 +1,24 @@
 """A suite's cells and coverage."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from casegrid.dataset.store import Store
 from casegrid.matrix.cells import Cell, Matrix, matrix_of
 from casegrid.matrix.coverage import Coverage, coverage_of
+from casegrid.matrix.covering.figures import check_request
 from casegrid.matrix.situations import RuleBook
 from casegrid.project.base import Base
 
+if TYPE_CHECKING:
+    from casegrid.matrix.pict.rows import PictArray
+
 
 class Matrices(Base):
-    def _shown(self, suite: str) -> Matrix:
+    def _shown(self, suite: str, strength: int | None, cases: int | None) -> Matrix:
         """The matrix that `generate` would fill."""
         book = RuleBook()
         taxonomy = self._load(book)[0]
@@ -25,13 +31,26 @@ class Matrices(Base):
                 with suppress(GoneError):
                     yield restorer.cell(line.case)
 
-        return matrix_of(taxonomy, suite, stored())
+        # A full product's dataset has every cell, which would leave `strength` and `cases` nothing to show.
+        kept = stored() if taxonomy.suite(suite).strength else ()
+        return matrix_of(taxonomy, suite, kept, strength=strength, cases=cases)
 
-    def coverage(self, suite: str = "default") -> Coverage:
-        """The suite's arithmetic, and how its cells spread over the levels."""
-        return coverage_of(self._shown(suite))
+    def coverage(self, suite: str = "default", *, strength: int | None = None, cases: int | None = None) -> Coverage:
+        """The suite's arithmetic, and how its cells spread over the levels. `strength` and `cases` replace its own."""
+        return coverage_of(self._shown(suite, strength, cases))
 
-    def cells(self, suite: str = "default") -> Iterator[dict[str, Any]]:
+    def cells(
+        self, suite: str = "default", *, strength: int | None = None, cases: int | None = None
+    ) -> Iterator[dict[str, Any]]:
         """Each cell as `{LEVEL: id, "scenario": id}`, with its crossed givens."""
-        matrix = self._shown(suite)
+        matrix = self._shown(suite, strength, cases)
         return ({**cell.levels(), "scenario": cell.scenario.id.id, **cell.references()} for cell in matrix)
+
+    @staticmethod
+    def pict(file: str | os.PathLike[str], *, strength: int | None = None, cases: int | None = None) -> "PictArray":
+        """A covering array for a PICT model; pairwise, unless `strength` or `cases` is given. It needs no project."""
+        from casegrid.matrix.pict.reading import read_model
+        from casegrid.matrix.pict.rows import array_of
+
+        check_request(strength, cases)
+        return array_of(read_model(Path(file)), strength, cases)

@@ -1,0 +1,1 @@
+"""Covering arrays over numbered axes and values. `arrays.cover` is the way in."""

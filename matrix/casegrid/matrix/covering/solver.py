@@ -1,0 +1,105 @@
+"""Finds valid rows that have some given values, without going through the product."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from random import Random
+
+from casegrid.errors import CasegridError
+from casegrid.matrix.covering.rules import Every, Rule, members
+
+_GUESSES = 20_000  # for one row
+
+Row = list[int]
+
+
+class Solver:
+    def __init__(self, sizes: Sequence[int], rules: Iterable[Rule]) -> None:
+        self.sizes, self.rules = sizes, Every(rules).parts
+        self.work = 0
+        """How often a rule has been looked at, for those who keep to a budget."""
+        self.watching = [[n for n, rule in enumerate(self.rules) if axis in rule.axes] for axis in range(len(sizes))]
+        self._failures = Counter[int]()
+        self._domains = [(1 << size) - 1 for size in sizes]
+        self.valid = [0] * len(sizes) if self._narrow(self._domains, set(range(len(self.rules)))) else None
+        """Some valid row, if there is one."""
+        for cluster in self.clusters():
+            self.valid = self.valid and self.solve({}, self.valid, doubted=cluster)
+
+    def clusters(self) -> list[list[int]]:
+        """The sets of axes that rules tie together."""
+        clusters: list[frozenset[int]] = []
+        for rule in self.rules:
+            joined = rule.axes.union(*(cluster for cluster in clusters if cluster & rule.axes))
+            clusters = [cluster for cluster in clusters if not cluster & joined] + [joined]
+        return sorted(sorted(cluster) for cluster in clusters if cluster)
+
+    def _rules_on(self, axes: Iterable[int]) -> set[int]:
+        return {number for axis in axes for number in self.watching[axis]}
+
+    def allows(self, row: Row, changed: Iterable[int]) -> bool:
+        """Whether a row is valid, if it was so before some axes were changed."""
+        numbers = self._rules_on(changed)
+        self.work += len(numbers)
+        return all(self.rules[number].holds(row) for number in numbers)
+
+    def _narrow(self, domains: list[int], queue: set[int]) -> bool:
+        while queue:
+            self.work += 1
+            number = queue.pop()
+            if (narrowing := self.rules[number].narrow(domains)) is None:
+                self._failures[number] += 1
+                return False
+            for axis, left in narrowing.items():
+                domains[axis] = left
+                queue.update(self.watching[axis])
+        return True
+
+    def random_row(self, pins: Mapping[int, int], random: Random, axes: Sequence[int] = ()) -> Row | None:
+        """A valid row that has `pins`, drawn at random on `axes` or on all of them."""
+        near, axes = list(self.valid or ()), axes or range(len(self.sizes))
+        for axis in axes:
+            near[axis] = int(random.random() * self.sizes[axis])
+        return self.solve(pins, near, doubted=axes)
+
+    def solve(self, pins: Mapping[int, int], near: Row, doubted: Iterable[int] = ()) -> Row | None:
+        """A valid row that has `pins` and is much like `near`, which is valid but for its `doubted` axes."""
+        row, suspects = near.copy(), set(doubted)
+        for axis, value in pins.items():
+            if row[axis] != value:
+                row[axis] = value
+                suspects.add(axis)
+        if self.allows(row, suspects):
+            return row
+        domains = self._domains.copy()
+        for axis, value in pins.items():
+            domains[axis] &= 1 << value
+        return self._search(domains, self._rules_on(pins), row, suspects) if all(domains) else None
+
+    def _search(self, domains: list[int], queue: set[int], near: Row, suspects: set[int]) -> Row | None:
+        """Guesses only at the axes of a rule that the nearest row breaks, so a repair stays local."""
+        stack = [(domains, queue)]
+        for _ in range(_GUESSES):
+            if not stack:
+                return None
+            domains, queue = stack.pop()
+            if not self._narrow(domains, queue):
+                continue
+            row, changed = near.copy(), suspects.copy()
+            for axis, value in enumerate(near):
+                if not domains[axis] >> value & 1:
+                    left = list(members(domains[axis]))
+                    row[axis] = left[(value + self.work) % len(left)]
+                    changed.add(axis)
+            numbers = self._rules_on(changed)
+            self.work += len(numbers)
+            broken = [number for number in numbers if not self.rules[number].holds(row)]
+            if not broken:
+                return row
+            rule = self.rules[max(broken, key=self._failures.__getitem__)]
+            axis = min(axis for axis in rule.axes if domains[axis].bit_count() > 1)
+            for mask in (domains[axis] & ~(1 << row[axis]), 1 << row[axis]):
+                stack.append(([*domains[:axis], mask, *domains[axis + 1 :]], set(self.watching[axis])))
+        raise CasegridError(
+            f"The rules are too tangled: {_GUESSES:,} steps did not settle whether a combination is possible. "
+            "Split them into rules that each name a few levels."
+        )

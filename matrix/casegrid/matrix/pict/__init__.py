@@ -1,0 +1,1 @@
+"""Models in the language of Microsoft's PICT, and their covering arrays."""

@@ -1,0 +1,121 @@
+"""Chooses the cells of a suite that has a strength or a budget.
+
+Axes and values are numbered in the order of their names, so the order of the taxonomy's files changes nothing.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import contains
+from typing import Any
+
+from jinja2 import nodes
+
+from casegrid.errors import CasegridError, Problem, TaxonomyError
+from casegrid.matrix.cells import Cell, Matrix, label, reference
+from casegrid.matrix.covering.arrays import cover
+from casegrid.matrix.covering.figures import Covering
+from casegrid.matrix.covering.rules import Formula, Join, Reading, Rule, Test
+from casegrid.matrix.givens import UnknownValueError, domains_of
+from casegrid.taxonomy.expressions.expression import Expression, RuleError, Scope
+from casegrid.taxonomy.expressions.values import Record
+
+_ABSENT = None  # the value of a crossed given in a scenario that does not have it
+
+
+def _allowed(rule: Expression, node: nodes.Node, wanted: bool, shared: Record, levels: Sequence[str]) -> Formula:
+    """That a part of an `exclude` rule comes out as `wanted`, in pieces that each read as few levels as they can."""
+    if isinstance(node, nodes.Not):
+        return _allowed(rule, node.node, not wanted, shared, levels)
+    if isinstance(node, nodes.And | nodes.Or):
+        sides = [_allowed(rule, side, wanted, shared, levels) for side in (node.left, node.right)]
+        return Join(isinstance(node, nodes.And) == wanted, sides)
+    piece = rule.part(node)
+    read = [level for level in levels if level in piece.references.names]
+
+    def passes(*values: Any) -> bool:
+        try:
+            return piece.holds(Scope(shared, {}, dict(zip(read, values, strict=True)))) == wanted
+        except RuleError:  # another piece may guard this one; if not, the whole rule fails on the chosen cell
+            return True
+
+    return Test([levels.index(level) for level in read], passes)
+
+
+class Selection:
+    def __init__(self, matrix: Matrix, kept: Iterable[Cell]) -> None:
+        self._matrix = matrix
+        self._blocks = {block.scenario.id.id: block for block in matrix.blocks}
+        self._crossed = {
+            id: {name: {label(reference(value)): value for value in values} for name, values in block.crossed.items()}
+            for id, block in self._blocks.items()
+        }
+        # A category follows from its scenario, so it is no axis of its own.
+        self._axes: dict[str, list[Any]] = {"scenario": sorted(block.scenario.id for block in matrix.blocks)}
+        for block in matrix.blocks[:1]:
+            self._axes |= {k: sorted(v) for k, v in sorted(block.axes.items()) if k not in ("scenario", "category")}
+        self._givens = sorted({name for crossed in self._crossed.values() for name in crossed})
+        for name in self._givens:
+            labels = {text for crossed in self._crossed.values() for text in crossed.get(name, [_ABSENT])}
+            self._axes[name] = sorted(labels, key=lambda text: (text is _ABSENT, text))
+        self._numbers = [{value: at for at, value in enumerate(values)} for values in self._axes.values()]
+        suite, stored = matrix.suite, set(self._admitted(kept))
+        try:
+            array = cover(
+                self._weights(), list(self._rules()), strength=suite.strength, budget=matrix.budget, kept=stored
+            )
+        except CasegridError as error:
+            raise TaxonomyError(Problem(suite.place, str(error))) from None
+        self.cells: dict[str, list[Cell]] = {id: [] for id in sorted(self._blocks)}
+        """By scenario."""
+        for row in array.rows:
+            cell = self._cell({name: values[at] for (name, values), at in zip(self._axes.items(), row, strict=True)})
+            self.cells[cell.scenario.id].append(cell)
+        impossible = [self._named(values) for values in array.impossible]
+        self.covering = Covering.of([array], [values for values in impossible if values], len(stored))
+
+    def _weights(self) -> list[list[int]]:
+        return [[1] * len(values) for values in self._axes.values()]
+
+    def _rules(self) -> Iterator[Rule]:
+        taxonomy = self._matrix.taxonomy
+        readings = {name: Reading(axis, values) for axis, (name, values) in enumerate(self._axes.items())}
+        if "category" in taxonomy.levels:
+            readings["category"] = Reading(0, [self._blocks[id].scenario.category for id in self._axes["scenario"]])
+        levels = [name for name in readings if name not in self._givens]
+        for rule in sorted(taxonomy.exclude if self._blocks else (), key=lambda rule: rule.source):
+            yield _allowed(rule, rule.tree, False, taxonomy.shared, levels).on([readings[level] for level in levels])
+        for name in self._givens:
+            labels = [crossed.get(name, [_ABSENT]) for _, crossed in sorted(self._crossed.items())]
+            if any(len(own) < len(self._axes[name]) for own in labels):
+                yield Test([0, 1], contains).on([Reading(0, labels), readings[name]])
+
+    def _admitted(self, kept: Iterable[Cell]) -> Iterator[tuple[int, ...]]:
+        domains = {id: domains_of(block.scenario) for id, block in self._blocks.items() if block.crossed}
+        for cell in kept:
+            id = cell.scenario.id
+            if id not in self._blocks or cell.crossed.keys() != self._crossed[id].keys():
+                continue
+            try:
+                labels = {name: label(reference(domains[id][name].restore(v))) for name, v in cell.crossed.items()}
+                values = {**cell.values, **labels}
+                row = tuple(at[values.get(name, _ABSENT)] for name, at in zip(self._axes, self._numbers, strict=True))
+            except (KeyError, UnknownValueError):
+                continue
+            if self._matrix.exclusions.allow(cell.values):
+                yield row
+
+    def _cell(self, picked: Mapping[str, Any]) -> Cell:
+        block = self._blocks[picked["scenario"]]
+        values = {level: picked.get(level, choices[0]) for level, choices in block.axes.items()}
+        if not self._matrix.exclusions.allow(values):
+            raise AssertionError("A covering array has an excluded cell. This is a fault in casegrid.")
+        crossed = {name: labels[picked[name]] for name, labels in self._crossed[block.scenario.id].items()}
+        return Cell(block.scenario, values, crossed)
+
+    def _named(self, numbers: Mapping[int, int]) -> dict[str, Any]:
+        """A combination by name, or nothing if it is only that a scenario lacks a crossed given."""
+        axes = list(self._axes.items())
+        values = {axes[axis][0]: axes[axis][1][at] for axis, at in sorted(numbers.items())}
+        givens = values.keys() & self._givens
+        if _ABSENT in values.values() or ("scenario" in values and givens - self._crossed[values["scenario"]].keys()):
+            return {}
+        return {name: str(value) for name, value in values.items()}
