@@ -1,6 +1,7 @@
 """The command forks only where it has one thread, so these run it in a process of its own."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -29,8 +30,7 @@ def test_the_number_of_cores_changes_nothing(project):
     shop, results = project(THREE + SUITE), []
     for cores in (1, 2):
         results.append((run(shop, "generate", "--json", cores=cores), snapshot(shop.root)))
-        for file in (shop.root / "datasets/default").iterdir():
-            file.unlink()
+        shutil.rmtree(shop.root / "datasets")
     assert results[0] == results[1]
     assert {case.split('"')[3].split("/")[0] for case in cases_in(results[0][1])} == {"refund", "swap", "mend"}
 

@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from casegrid.dataset.case import Case
+    from casegrid.dataset.changes import Change
+    from casegrid.dataset.history import Version
+    from casegrid.dataset.versions import Diff
     from casegrid.errors import CasegridError, ModelError, Problem, RequestError, TaxonomyError
     from casegrid.generation.explaining import Explanation
     from casegrid.generation.filtering.run import FilterReport, filter_table
@@ -15,16 +18,24 @@ if TYPE_CHECKING:
     from casegrid.models.protocol import Model, Prompt
     from casegrid.models.usage import Usage
     from casegrid.project import Project
+    from casegrid.review.decisions import Decided, Decision
+    from casegrid.review.findings import Applied, Finding, Review
     from casegrid.taxonomy.schema import json_schema
 
 __all__ = [
+    "Applied",
     "Case",
     "CasegridError",
+    "Change",
     "Coverage",
+    "Decided",
+    "Decision",
+    "Diff",
     "Endpoint",
     "Estimate",
     "Explanation",
     "FilterReport",
+    "Finding",
     "Model",
     "ModelError",
     "Options",
@@ -33,8 +44,10 @@ __all__ = [
     "Prompt",
     "Report",
     "RequestError",
+    "Review",
     "TaxonomyError",
     "Usage",
+    "Version",
     "filter_table",
     "json_schema",
 ]
@@ -42,6 +55,9 @@ __all__ = [
 # Names are imported on first use, so that `casegrid --help` does not wait for pydantic and Jinja.
 _HOMES = {
     "dataset.case": ("Case",),
+    "dataset.changes": ("Change",),
+    "dataset.history": ("Version",),
+    "dataset.versions": ("Diff",),
     "errors": ("CasegridError", "ModelError", "Problem", "RequestError", "TaxonomyError"),
     "generation.explaining": ("Explanation",),
     "generation.filtering.run": ("FilterReport", "filter_table"),
@@ -52,6 +68,8 @@ _HOMES = {
     "models.protocol": ("Model", "Prompt"),
     "models.usage": ("Usage",),
     "project": ("Project",),
+    "review.decisions": ("Decided", "Decision"),
+    "review.findings": ("Applied", "Finding", "Review"),
     "taxonomy.schema": ("json_schema",),
 }
 

@@ -7,18 +7,26 @@ from collections.abc import Iterable
 from pathlib import Path
 
 
-def replace_file(path: Path, chunks: Iterable[bytes]) -> bool:
-    """Says whether the file changed. An `OSError` names `path`, and not the draft beside it."""
-    draft = path.with_name(f".casegrid.{os.urandom(4).hex()}.tmp")
+def write_durably(draft: Path, chunks: Iterable[bytes], *, like: Path) -> None:
+    """Writes the draft of the file `like`, whose permissions it takes and which an `OSError` names."""
     try:
         with draft.open("wb") as file:
             file.writelines(chunks)
             file.flush()
             os.fsync(file.fileno())
-        if path.exists():
-            if filecmp.cmp(draft, path, shallow=False):
-                return False
-            shutil.copymode(path, draft)
+        if like.exists():
+            shutil.copymode(like, draft)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(like)) from None
+
+
+def replace_file(path: Path, chunks: Iterable[bytes]) -> bool:
+    """Says whether the file changed. An `OSError` names `path`, and not the draft beside it."""
+    draft = path.with_name(f".casegrid.{os.urandom(4).hex()}.tmp")
+    try:
+        write_durably(draft, chunks, like=path)
+        if path.exists() and filecmp.cmp(draft, path, shallow=False):
+            return False
         draft.replace(path)
         return True
     except OSError as error:

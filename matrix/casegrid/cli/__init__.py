@@ -17,6 +17,7 @@ for _part in (
     "filtering",
     "auditing",
     "reviewing",
+    "versions",
     "running",
     "scoring",
     "reporting",

@@ -1,6 +1,5 @@
 """The `generate` command."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Context, Exit, Option
@@ -10,7 +9,7 @@ from casegrid.cli import options as shared
 from casegrid.cli import summaries, views
 from casegrid.cli.commands import app
 from casegrid.cli.options import AsJson, Suite
-from casegrid.cli.terminal import progress_bar, say, say_json, warn
+from casegrid.cli.terminal import say, say_json, warn, writing
 from casegrid.errors import CasegridError
 
 _BATCH_DISCOUNT = 0.5
@@ -28,9 +27,7 @@ def generate_command(
     today: shared.Today = None,
     redo: Annotated[bool, Option("--redo", help="Write existing cases afresh too, unless edited by hand.")] = False,
     limit: Annotated[int | None, shared.number("Write and print only N cases, spread over the suite.")] = None,
-    against: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Reject words near a text in this file. Repeatable.")
-    ] = None,
+    against: shared.Against = None,
     endpoint: shared.EndpointUrl = None,
     model: shared.ModelName = None,
     templates: shared.Templates = False,
@@ -73,12 +70,8 @@ def generate_command(
     options["model"] = shared.writer_of(
         endpoint, model, templates=templates, entra=entra, allow_http=allow_http, timeout=timeout
     )
-    with progress_bar(suite) as options["progress"]:
-        try:
-            report = project.generate(suite, **options)
-        except KeyboardInterrupt:
-            warn("Interrupted. The dataset is whole, and paid replies are kept. Run the same command to go on.")
-            raise
+    with writing(suite) as options["progress"]:
+        report = project.generate(suite, **options)
     warn(*map(str, report.warnings))
     if as_json:
         warnings = [views.problem_data(problem) for problem in report.warnings]

@@ -2,6 +2,7 @@
 
 import os
 from datetime import date, datetime
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -16,9 +17,13 @@ def number(help: str) -> Any:
 
 
 Suite = Annotated[str, Argument(help="The suite's name.")]
+InSuite = Annotated[str, Option("--suite", metavar="NAME", help="The suite's name.")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Today = Annotated[datetime | None, Option(formats=["%Y-%m-%d"], metavar="DATE", help="The date to take as today's.")]
 
+Against = Annotated[
+    list[Path] | None, Option(metavar="FILE", help="Reject words near a text in this file. Repeatable.")
+]
 EndpointUrl = Annotated[
     str | None,
     Option(

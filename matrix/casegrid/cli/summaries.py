@@ -12,11 +12,11 @@ if TYPE_CHECKING:
 _PREVIEWS = 20
 
 
-def _examples(ids: list[str]) -> str:
+def examples(ids: list[str]) -> str:
     return f"    {ids[0]}" + (f" and {len(ids) - 1:,} more" if len(ids) > 1 else "")
 
 
-def _spending(usage: "Usage", cost: float | None) -> str:
+def spending(usage: "Usage", cost: float | None) -> str:
     refused = f" ({usage.refused:,} refused as over quota)" if usage.refused else ""
     money = "" if cost is None else f", costing {cost:,.4f}"
     tokens = f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
@@ -25,24 +25,23 @@ def _spending(usage: "Usage", cost: float | None) -> str:
 
 def estimate_lines(estimate: "Estimate", cost: float | None) -> Iterator[str]:
     yield f"{estimate.suite}: {estimate.to_write:,} of {count(estimate.planned, 'case')} to write."
-    yield f"A model would take about {_spending(estimate.usage, cost)}."
+    yield f"A model would take about {spending(estimate.usage, cost)}."
     yield f"That is about {estimate.quota_tokens:,} tokens of quota. Rewrites and a model's hidden reasoning are extra."
 
 
-def _shortfalls(report: "Report", *, redo: bool) -> Iterator[str]:
+def _shortfalls(report: "Report") -> Iterator[str]:
     for heading, reasons in (("missing", report.missing), ("not redone", report.not_redone)):
         for reason, ids in reasons.items():
             yield f"{len(ids):,} {heading}: {reason}"
-            yield _examples(ids)
-    remedy = "." if redo else ", and --redo writes the suite afresh."
+            yield examples(ids)
     for ids, text in (
-        (report.stale, f"stale: the taxonomy has changed under them. `casegrid show ID` says how{remedy}"),
-        (report.unplanned, "no longer planned, and still in the dataset:"),
+        (report.stale, "stale: the taxonomy has changed under them. `casegrid review` says how, and mends them."),
+        (report.unplanned, "no longer planned, and in the dataset until `casegrid review --apply` retires them:"),
         (report.near_duplicates, "near another case with the same truth, and kept so that no coverage is lost:"),
     ):
         if ids:
             yield f"{len(ids):,} {text}"
-            yield _examples(ids)
+            yield examples(ids)
     if report.needs_review:
         yield f"{report.needs_review:,} with truth drafted by a model, marked needs_review."
 
@@ -56,14 +55,14 @@ def report_lines(report: "Report", cost: float | None, *, redo: bool) -> Iterato
     if report.written or report.kept:
         path = os.path.relpath(report.path) if report.path.is_relative_to(os.path.realpath(".")) else report.path
         yield f"{path} (version {report.version}, seed {report.seed})"
-    yield from _shortfalls(report, redo=redo)
+    yield from _shortfalls(report)
     if report.diversity:
         yield f"Words: {report.diversity}"
     if rejected := [f"{gate} {number:,}" for gate, number in report.rejected.items()]:
         yield f"Wordings turned away: {', '.join(rejected)}"
     if (usage := report.usage) and (usage.calls or usage.reused or usage.input_tokens):
         reused = f"; {count(usage.reused, 'answer')} from an earlier run" if usage.reused else ""
-        yield f"Model: {_spending(usage, cost)}{reused}"
+        yield f"Model: {spending(usage, cost)}{reused}"
     if report.stopped:
         yield f"{report.stopped} Run the same command again to go on."
     elif report.batches:

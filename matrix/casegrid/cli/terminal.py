@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -24,13 +25,22 @@ def warn(*lines: str) -> None:
         print(harmless("\n".join(lines)), file=sys.stderr)
 
 
-def say_json(values: Iterable[Any], *, indent: bool = False) -> None:
+def _json(value: Any, *, indent: bool) -> bytes:
     import orjson
 
-    option = orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 if indent else 0)
+    return orjson.dumps(value, default=_data, option=orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 * indent))
+
+
+def say_json(values: Iterable[Any], *, indent: bool = False) -> None:
     sys.stdout.flush()
-    sys.stdout.buffer.writelines(orjson.dumps(value, default=_data, option=option) for value in values)
+    sys.stdout.buffer.writelines(_json(value, indent=indent) for value in values)
     sys.stdout.buffer.flush()
+
+
+def save_json(path: Path, value: Any) -> None:
+    from casegrid.replacing import replace_file
+
+    replace_file(path, [_json(value, indent=True)])
 
 
 def _data(value: Any) -> Any:
@@ -57,3 +67,14 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
                 drawn = time.monotonic()
 
         yield advance
+
+
+@contextmanager
+def writing(suite: str) -> Iterator[Callable[[int, int], None] | None]:
+    """Shows the progress of a writer, and says what an interrupt leaves."""
+    try:
+        with progress_bar(suite) as progress:
+            yield progress
+    except KeyboardInterrupt:
+        warn("Interrupted. The dataset is whole, and paid replies are kept. Run the same command to go on.")
+        raise

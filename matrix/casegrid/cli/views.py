@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from casegrid.errors import Problem
+from casegrid.errors import Problem, shorten
 
 if TYPE_CHECKING:
-    from casegrid import Explanation
+    from casegrid import Change, Explanation
     from casegrid.dataset.case import Way
 
 
@@ -25,6 +25,13 @@ def check_summary(errors: int, warnings: int) -> str:
 
 def _value(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def change_line(change: "Change") -> str:
+    after = shorten(_value(change.after), 200)
+    return f"{change.field}: " + (
+        after if change.before is None else f"{shorten(_value(change.before), 200)} -> {after}"
+    )
 
 
 def _pairs(values: dict[str, Any]) -> list[str]:

@@ -5,6 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+BY_A_PERSON = "person"
+"""The `added_by` of a case that was imported, or approved after its cell had left the suite."""
+
 
 class Stored(BaseModel):
     model_config = ConfigDict(extra="allow", frozen=True, defer_build=True)
@@ -76,7 +79,10 @@ class GroundTruth(Way):
 
 
 class Provenance(Stored):
-    """The digests are of the case as it was written, so they show an edit by hand and a change in the rules."""
+    """The digests are of the words as written and of the truth as the rules gave it, so they show an edit by hand.
+
+    A case with no `truth_digest` has no rules behind it.
+    """
 
     writer: str
     model: str | None = None
@@ -84,9 +90,19 @@ class Provenance(Stored):
     written_on: date | None = None
     read_back: bool = False
     near_duplicate_of: str | None = None
+    added_by: str | None = None
     cross: dict[str, Any] = {}
     words_digest: str | None = None
     truth_digest: str | None = None
+
+
+class Ruling(Stored):
+    """What a person decided about a case."""
+
+    decision: str
+    by: str
+    on: date
+    why: str = ""
 
 
 class Freshness(Stored):
@@ -95,6 +111,7 @@ class Freshness(Stored):
     reviewed_by: str | None = None
     due_on: date
     depends_on: dict[str, Any] = {}
+    decisions: list[Ruling] = []
 
 
 class Case(Stored):

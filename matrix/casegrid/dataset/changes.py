@@ -33,7 +33,7 @@ def changes_between(before: Any, after: Any, field: str = "") -> Iterator[Change
 
 
 def same(before: Any, after: Any) -> bool:
-    return bool(before == after) and not any(changes_between(before, after))
+    return bool(before == after) and (type(before) is str or not any(changes_between(before, after)))
 
 
 def brief(value: Any) -> str:

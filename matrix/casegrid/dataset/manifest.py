@@ -14,8 +14,20 @@ class Counts(Stored):
     needs_review: int
 
 
-class Manifest(Stored):
+class Baseline(Stored):
+    """One scenario as it stood when its cases were last known to cover what they could."""
+
+    digest: str
+    """Of its rules, the data that they can read, and its cases' givens."""
+    gaps: list[str] = []
+    """The outcomes and sides of thresholds that had no case even then."""
+
+
+class Format(Stored):
     format_version: int
+
+
+class Manifest(Format):
     suite: str
     version: int
     """Goes up by one whenever the cases change."""
@@ -23,3 +35,6 @@ class Manifest(Stored):
     counts: Counts
     missing: dict[str, list[str]]
     """The ids of planned cases that are not written, by reason."""
+    baselines: dict[str, Baseline] = {}
+    declared: bool = True
+    """Whether the taxonomy declares the suite, and not an import."""

@@ -25,7 +25,7 @@ def estimate(run: Run) -> Estimate:
 
     def inquiries() -> Iterator[Inquiry]:
         nonlocal cases
-        for job in map(briefed, run.jobs()):
+        for job in map(briefed, run.jobs(by_model=True)):
             cases += 1
             yield _asking(writer.prompter.question(job))
             if writer.reader:

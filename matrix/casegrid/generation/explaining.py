@@ -1,13 +1,16 @@
 """Finds one case, and says why it expects what it does."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from casegrid.dataset.case import Case
 from casegrid.dataset.store import Store
 from casegrid.errors import CasegridError, closest
-from casegrid.generation.existing import GoneError, Restorer
+from casegrid.generation.assessing import Assessor
 from casegrid.generation.jobs import Job, prepare
+from casegrid.generation.restoring import GoneError, Restoring
+from casegrid.generation.stock import kept_cells
 from casegrid.matrix.cells import Matrix
 from casegrid.matrix.planning import Plan
 from casegrid.matrix.situations import RuleBook
@@ -61,7 +64,8 @@ def _brief(value: Any) -> Any:
 
 
 def _suites(taxonomy: Taxonomy, name: str | None) -> list[Suite]:
-    return [taxonomy.suite(name)] if name else sorted(taxonomy.suites.values(), key=lambda s: s.name != "default")
+    suites = (taxonomy.suites | taxonomy.undeclared).values()
+    return [taxonomy.suite(name)] if name else sorted(suites, key=lambda suite: suite.name != "default")
 
 
 def _not_found(id: str, ids: list[str], advice: str) -> CasegridError:
@@ -69,18 +73,16 @@ def _not_found(id: str, ids: list[str], advice: str) -> CasegridError:
     return CasegridError(f"There is no case '{id}'. " + (f"Did you mean '{likely}'?" if likely else advice))
 
 
-def explain_case(taxonomy: Taxonomy, book: RuleBook, id: str, suite_name: str | None) -> Explanation:
+def explain_case(taxonomy: Taxonomy, id: str, suite_name: str | None) -> Explanation:
     ids = []
     for suite in _suites(taxonomy, suite_name):
         for case, _, _ in Store(taxonomy.root, suite.name).lines():
             if case.id == id:
-                restorer = Restorer(taxonomy, suite, book)
-                try:
-                    cell = restorer.cell(case)
-                    steps, lets = _trace_rules(restorer.job(case, cell))
-                except GoneError as error:
-                    return Explanation(suite.name, case, [], {}, str(error))
-                return Explanation(suite.name, case, steps, lets, restorer.staleness(case, cell))
+                assessor, steps, lets = Assessor(taxonomy, suite), list[Step](), dict[str, Any]()
+                if case.provenance.truth_digest:
+                    with suppress(GoneError):
+                        steps, lets = _trace_rules(assessor.job(case, assessor.cell(case)))
+                return Explanation(suite.name, case, steps, lets, assessor.why_stale(case))
             ids.append(case.id)
     raise _not_found(id, ids, f"Ids look like '{ids[0]}'." if ids else "Write some with `casegrid generate`.")
 
@@ -89,11 +91,8 @@ def find_job(taxonomy: Taxonomy, book: RuleBook, id: str, suite_name: str | None
     """The job behind a stored case or, if it is not written yet, the one that `generate` would do."""
     ids: list[str] = []
     for suite in _suites(taxonomy, suite_name):
-        store, restorer, matrix = (
-            Store(taxonomy.root, suite.name),
-            Restorer(taxonomy, suite, book),
-            Matrix(taxonomy, suite),
-        )
+        store, restorer = Store(taxonomy.root, suite.name), Restoring(taxonomy, suite)
+        matrix = Matrix(taxonomy, suite, kept_cells(store, restorer))
         try:
             if case := next((line.case for line in store.lines() if line.case.id == id), None):
                 return restorer.job(case, restorer.cell(case))

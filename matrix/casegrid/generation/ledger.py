@@ -1,171 +1,207 @@
 """Accounts for every planned case: stored, to be written, or missing. It alone changes the dataset."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack
-from tempfile import TemporaryFile
-from typing import IO, Any, NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
 
-import orjson
-
-from casegrid.dataset.manifest import FORMAT_VERSION, Counts, Manifest
-from casegrid.dataset.store import Store, spool_case
-from casegrid.generation.existing import Entry, Restorer
+from casegrid.dataset.case import Case
+from casegrid.dataset.commits import Note, commit
+from casegrid.dataset.lines import texts_in
+from casegrid.dataset.manifest import FORMAT_VERSION, Baseline, Counts, Manifest
+from casegrid.dataset.store import MANIFEST, manifest_text
+from casegrid.digests import digest
+from casegrid.errors import CasegridError
+from casegrid.generation.entries import Entry, Standing
+from casegrid.generation.stock import REJECTED, Stock
+from casegrid.matrix.fingerprints import fingerprint
 from casegrid.matrix.planning import Slot
-from casegrid.taxonomy.model import Scenario
+from casegrid.matrix.truth import Json
+from casegrid.models.journal import Journal
+from casegrid.replacing import replace_file
+from casegrid.taxonomy.model import Scenario, Taxonomy
 
 
 class Balance(NamedTuple):
     entries: list[Entry]
     """The planned cases that are in the dataset."""
+    new: list[Entry]
+    """Those of them that were just written."""
     missing: dict[str, list[str]]
     not_redone: dict[str, list[str]]
 
 
-Postings = tuple[dict[str, Entry], dict[str, str]]
+class Postings(NamedTuple):
+    new: dict[str, Entry]
+    failed: dict[str, str]
+    """This and `new` are by slot."""
+    gaps: dict[str, list[str]]
+    """For each scenario that is to get a new baseline."""
+
+
+def baseline_digest(taxonomy: Taxonomy, scenario: Scenario, entries: Iterable[Entry]) -> str:
+    return digest([fingerprint(taxonomy, scenario), sorted(entry.id + entry.given for entry in entries)])
 
 
 class Ledger:
-    def __init__(
-        self,
-        store: Store,
-        restorer: Restorer,
-        slots: dict[str, Slot],
-        resources: ExitStack,
-        *,
-        redo: bool,
-        by_model: bool,
-    ) -> None:
-        self._store, self._restorer, self._slots, self._resources = store, restorer, slots, resources
-        self._spools: list[IO[bytes]] = []
-        self.spool = self.new_spool()
-        """The one that `add` writes to."""
-        self._redo, self._by_model = redo, by_model
-        self._new: dict[str, Entry] = {}
-        self._failed: dict[str, str] = {}
-        self._survey()
+    """`opens` says whether to write a slot, given its name and its stored case.
 
-    def new_spool(self) -> int:
-        self._spools.append(self._resources.enter_context(TemporaryFile(buffering=2**16)))  # noqa: SIM115
-        return len(self._spools) - 1
+    With `exact`, the changes were worked out from the dataset as it was read, and are refused if it has moved.
+    """
+
+    def __init__(self, stock: Stock, opens: Callable[[str, Standing | None], bool], *, exact: bool) -> None:
+        self.stock, self._opens, self.exact = stock, opens, exact
+        self.postings = Postings({}, {}, {})
+        self._amended: dict[str, Entry | None] = {}  # by id; None for a case that leaves
+        self._appended: dict[str | int, Entry] = {}
+        self._archived: list[Entry] = []
+        self._revived: set[bytes] = set()
+
+    def lock(self) -> Journal:
+        """Keeps other runs off the suite until the stock's resources close."""
+        journal = Journal(self.stock.store.journal_path)
+        self.stock.resources.callback(journal.close)
+        self._refresh()
+        return journal
+
+    def _refresh(self) -> None:
+        if self.exact and self.stock.has_moved:
+            raise CasegridError(f"{self.stock.store.path} was changed meanwhile, and is left as it is. Run this again.")
+        self.stock.refresh()
 
     def hand_over(self) -> Postings:
-        """What was added and failed here, for the ledger of the process that this one was forked from."""
-        self._spools[self.spool].flush()
-        return self._new, self._failed
+        """What was posted here, for the ledger of the process that this one was forked from."""
+        self.stock.spools.flush()
+        return self.postings
 
     def take_over(self, postings: Postings) -> None:
-        self._new |= postings[0]
-        self._failed |= postings[1]
-
-    def _survey(self) -> None:
-        self._stamp = self._store.stamp()
-        self._old: dict[str, Entry] = {}
-        self.unplanned: list[Entry] = []
-        for name, entry in self._restorer.survey(self._store):
-            if name and name in self._slots and name not in self._old:
-                self._old[name] = entry
-            else:
-                self.unplanned.append(entry)
-
-    def refresh(self) -> None:
-        """Takes in cases that someone has edited or added since the dataset was read."""
-        if self._store.stamp() != self._stamp:
-            self._survey()
+        self.postings.new.update(postings.new)
+        self.postings.failed.update(postings.failed)
+        self.postings.gaps.update(postings.gaps)
 
     def _is_open(self, name: str) -> bool:
-        """People's edits are never written over, and neither are a model's words by templates."""
-        old = self._old.get(name)
-        return old is None or (self._redo and not old.edited and (self._by_model or not old.by_model))
+        return self._opens(name, self.stock.placed.get(name))
 
     @property
     def wants_any(self) -> bool:
-        return any(map(self._is_open, self._slots))
+        return any(map(self._is_open, self.stock.plan.slots))
 
     def wanted(self) -> dict[str, Slot]:
-        """The slots to fill, by the id that each case will have. An id that is stored is never used for another."""
-        taken = {entry.id for entry in (*self._old.values(), *self.unplanned)}
-        wanted = {}
-        for name, slot in self._slots.items():
-            old, id = self._old.get(name), name
-            while old is None and id in taken:
-                id += "+"
-            if self._is_open(name):
-                wanted[old.id if old else id] = slot
-        return wanted
+        """The slots to fill, by the id that each case will have."""
+        return {self.stock.id_for(name): slot for name, slot in self.stock.plan.slots.items() if self._is_open(name)}
 
-    def staying(self, scenarios: Collection[Scenario]) -> Iterator[tuple[Slot, dict[str, Any]]]:
-        self.refresh()
-        names = [name for name in self._old if self._slots[name].cell.scenario in scenarios and not self._is_open(name)]
-        lines = self._store.read([self._old[name].span for name in names], self._spools)
-        return zip(map(self._slots.__getitem__, names), map(orjson.loads, lines), strict=True)
+    def _current(self, standing: Standing | None) -> Entry | None:
+        return standing and self._amended.get(standing.entry.id, standing.entry)
+
+    def staying(self, scenarios: Collection[Scenario]) -> Iterator[tuple[Slot, Json]]:
+        self._refresh()
+        placed, slots = self.stock.placed, (slot for each in scenarios for slot in self.stock.plan.slots_of(each))
+        found = [
+            (s, entry) for s in slots if (entry := self._current(placed.get(s.name))) and not self._is_open(s.name)
+        ]
+        return zip([slot for slot, _ in found], self.stock.read(entry for _, entry in found), strict=True)
 
     @property
     def is_empty(self) -> bool:
-        return not (self._old or self._new)
+        return not (self.stock.standings or self.postings.new)
 
     @property
     def written(self) -> int:
-        return len(self._new)
+        return len(self.postings.new)
 
     @property
     def reasons(self) -> list[str]:
-        return list(dict.fromkeys(self._failed[name] for name in self._slots if name in self._failed))
+        return list(dict.fromkeys(filter(None, map(self.postings.failed.get, self.stock.plan.slots))))
 
     def fail(self, slot: Slot, reason: str) -> None:
-        self._failed[slot.name] = reason
+        self.postings.failed[slot.name] = reason
 
-    def add(self, slot: Slot, case: dict[str, Any]) -> None:
-        self._new[slot.name] = Entry(
-            id=case["id"],
-            span=spool_case(self._spools, self.spool, case),
-            words=case["provenance"]["words_digest"],
-            should_complete=case["ground_truth"]["task_completion"]["should_complete"],
-            needs_review=case["freshness"]["status"] == "needs_review",
-            by_model=self._by_model,
-            near_duplicate="near_duplicate_of" in case["provenance"],
-        )
+    def add(self, slot: Slot, case: Json) -> None:
+        """People's own keys and their decisions pass on from the case that this one replaces."""
+        if (old := self.stock.placed.get(slot.name)) and old.marked:
+            [earlier] = self.stock.read([old.entry])
+            case |= {key: value for key, value in earlier.items() if key not in Case.model_fields}
+            case["freshness"]["decisions"] = earlier["freshness"].get("decisions", [])
+        self.postings.new[slot.name] = Entry.spooled(case, self.stock.spools)
+
+    def amend(self, entry: Entry) -> None:
+        """Puts a spooled case in the place of the stored one with its id."""
+        self._amended[entry.id] = entry
+
+    def append(self, case: Json, slot: str | None = None) -> None:
+        """Stores a case that no writer wrote just now: in the slot of that name if it is free, or else at the end."""
+        free = slot in self.stock.plan.slots and slot not in self.stock.placed
+        self._appended[slot if slot and free else len(self._appended)] = Entry.spooled(case, self.stock.spools)
+
+    def unarchive(self, line: bytes) -> None:
+        self._revived.add(line)
+
+    def archive(self, case: Json) -> None:
+        self._amended[case["id"]] = None
+        self._archived.append(Entry.spooled(case, self.stock.spools))
 
     def balance(self, untried: str) -> Balance:
-        """`untried` is the reason to give for the cases that were neither added nor failed."""
-        self.refresh()
-        entries: list[Entry] = []
-        missing, not_redone = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
-        for name in self._slots:
-            old, new, is_open = self._old.get(name), self._new.get(name), self._is_open(name)
-            if is_open and not new:
-                (not_redone if old else missing)[self._failed.get(name, untried)].append(old.id if old else name)
-            if entry := (new if is_open else None) or old:
-                entries.append(entry)
-        return Balance(entries, dict(missing), dict(not_redone))
+        """`untried` is the reason to give for the open slots that were neither added nor failed."""
+        self._refresh()
+        stock, (new, failed, _) = self.stock, self.postings
+        balance = Balance([], [], defaultdict(list), defaultdict(list))
+        for name in stock.plan.in_order():
+            old, is_open = self._current(stock.placed.get(name)) or self._appended.get(name), self._is_open(name)
+            if entry := new.get(name) if is_open else None:
+                balance.new.append(entry)
+            elif old and is_open:
+                balance.not_redone[failed.get(name, untried)].append(old.id)
+            elif not old and not stock.plan.slots[name].added_by:
+                earlier = REJECTED if name in stock.rejected else stock.was_missing.get(name, "not written yet")
+                balance.missing[failed.get(name, untried if is_open else earlier)].append(name)
+            if entry := entry or old:
+                balance.entries.append(entry)
+        return balance._replace(missing=dict(balance.missing), not_redone=dict(balance.not_redone))
 
-    def turns(self, entries: list[Entry]) -> Iterator[list[str]]:
-        """Each one's conversation. Call it before `commit`, which moves them."""
-        for case in map(orjson.loads, self._store.read([entry.span for entry in entries], self._spools)):
-            yield [case["customer_request"], *case.get("customer_follow_ups", [])]
+    def _baselines(self, entries: list[Entry]) -> dict[str, Baseline]:
+        taxonomy, before, by_scenario = self.stock.taxonomy, self.stock.manifest, defaultdict(list)
+        for entry in entries:
+            by_scenario[entry.scenario].append(entry)
+        baselines = (before.baselines if before else {}) | {
+            id: Baseline(digest=baseline_digest(taxonomy, taxonomy.scenarios[id], by_scenario[id]), gaps=gaps)
+            for id, gaps in self.postings.gaps.items()
+        }
+        return {id: baselines[id] for id in sorted(baselines) if id in by_scenario}
 
-    def commit(self, balance: Balance, seed: int) -> Manifest | None:
-        entries, missing = [*balance.entries, *self.unplanned], balance.missing
-        before, spans = self._store.manifest(), [entry.span for entry in entries]
-        if not entries:
+    def _archive(self) -> Iterable[bytes] | None:
+        store = self.stock.store
+        earlier = (text + b"\n" for text, _ in texts_in(store.archive) if text not in self._revived)
+        added = store.read([entry.span for entry in self._archived], self.stock.spools)
+        return chain(earlier, added) if self._archived or self._revived else None
+
+    def commit(self, balance: Balance, note: Note) -> Manifest | None:
+        """Returns the manifest, unless there is still no dataset."""
+        stock, before = self.stock, self.stock.manifest
+        last = [entry for place, entry in self._appended.items() if isinstance(place, int)]
+        entries = [*balance.entries, *filter(None, map(self._current, stock.others)), *last]
+        if not (entries or stock.standings):
             return before
-        changed = any(entry.is_new for entry in entries) and self._store.save_cases(spans, self._spools)
         completing = sum(entry.should_complete for entry in entries)
         manifest = Manifest(
             format_version=FORMAT_VERSION,
-            suite=self._store.folder.name,
-            version=before.version + changed if before else 1,
-            seed=before.seed if before and not changed else seed,
+            suite=stock.suite.name,
+            version=before.version if before else 0,
+            seed=before.seed if before and not balance.new else stock.seed,
             counts=Counts(
-                planned=len(self._slots),
+                planned=len(balance.entries) + sum(map(len, balance.missing.values())),
                 written=len(entries),
-                missing=sum(map(len, missing.values())),
+                missing=sum(map(len, balance.missing.values())),
                 should_complete=completing,
                 should_decline=len(entries) - completing,
                 needs_review=sum(entry.needs_review for entry in entries),
             ),
-            missing=missing,
+            missing=balance.missing,
+            baselines=self._baselines(balance.entries),
+            declared=stock.suite.name in stock.taxonomy.suites,
         )
+        if balance.new or self.exact:
+            return commit(stock.store, [entry.span for entry in entries], stock.spools, manifest, note, self._archive())
+        manifest = manifest.model_copy(update={"version": manifest.version or 1})
         if manifest != before:
-            self._store.save_manifest(manifest)
+            replace_file(stock.store.staging.path(MANIFEST), [manifest_text(manifest)])
         return manifest

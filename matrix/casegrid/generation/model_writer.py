@@ -66,4 +66,4 @@ class ModelWriter:
             self._run.fail(job.id, str(error))
 
     def inquiries(self) -> Iterator[Inquiry]:
-        return map(self._inquiry, self._run.jobs())
+        return map(self._inquiry, self._run.jobs(by_model=True))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from casegrid.errors import Problem
 from casegrid.generation.gates.diversity import Figures
+from casegrid.generation.stock import REJECTED
 from casegrid.models.usage import Usage
 
 
@@ -46,7 +47,7 @@ class Report:
 
     @property
     def complete(self) -> bool:
-        return not (self.missing or self.not_redone or self.stale or self.stopped)
+        return not (self.missing.keys() - {REJECTED} or self.not_redone or self.stale or self.stopped)
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,16 @@
 """One `generate`: the jobs for a writer, the gates on its words, and the report."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from datetime import date
 from random import Random
 
-from casegrid.dataset.store import Store
+from casegrid.dataset.commits import Note
 from casegrid.digests import digest
 from casegrid.errors import CasegridError, Problem, TaxonomyError
 from casegrid.generation.cases import assemble
-from casegrid.generation.existing import Entry, GoneError, Restorer
+from casegrid.generation.entries import Entry, Standing
 from casegrid.generation.gates.diversity import Figures, figures_of, sample_of
 from casegrid.generation.gates.keeper import DUPLICATE, Gatekeeper, Wording
 from casegrid.generation.gates.rejection import Rejection
@@ -19,10 +19,11 @@ from casegrid.generation.jobs import Job, Words, prepare
 from casegrid.generation.ledger import Ledger
 from casegrid.generation.options import Options
 from casegrid.generation.report import Report
+from casegrid.generation.restoring import GoneError
+from casegrid.generation.stock import Stock
 from casegrid.generation.template_writer import why_not
-from casegrid.matrix.cells import Matrix
-from casegrid.matrix.planning import Plan, Slot
-from casegrid.matrix.situations import RuleBook
+from casegrid.matrix.gaps import planned_gaps
+from casegrid.matrix.planning import Slot
 from casegrid.matrix.truth import RetiredAgentError
 from casegrid.models.journal import Journal
 from casegrid.models.protocol import name_of
@@ -40,44 +41,42 @@ def _spread(wanted: dict[str, Slot], count: int) -> set[str]:
     return set(sorted(ranks, key=ranks.__getitem__)[:count])
 
 
-class Run:
-    """The dataset does not change until `save`. Unless `dry`, the suite is locked until `resources` close."""
+def generating(stock: Stock, *, redo: bool, by_model: bool) -> Ledger:
+    """People's edits are never written over, and neither are a model's words by templates."""
 
-    def __init__(
-        self, matrix: Matrix, book: RuleBook, warnings: list[Problem], options: Options, resources: ExitStack, dry: bool
-    ) -> None:
-        self.taxonomy, self.suite, self.options, self.warnings = matrix.taxonomy, matrix.suite, options, warnings
-        self._store, model = Store(self.taxonomy.root, self.suite.name), options.get("model")
+    def opens(name: str, old: Standing | None) -> bool:
+        if old is None:
+            return name not in stock.rejected
+        return redo and not (old.peoples or old.marked) and (by_model or not old.entry.by_model)
+
+    if not stock.plan.slots:
+        raise CasegridError(f"The suite '{stock.suite.name}' has no cells. Loosen `only` or `exclude`.")
+    return Ledger(stock, opens, exact=False)
+
+
+class Run:
+    """The dataset does not change until `save`. Unless `dry`, the suite is locked until the stock's resources close."""
+
+    def __init__(self, ledger: Ledger, warnings: list[Problem], options: Options, *, dry: bool = False) -> None:
+        self.ledger, self.stock, self.options, self.warnings = ledger, ledger.stock, options, warnings
+        stock, model = ledger.stock, options.get("model")
+        self.taxonomy, self.suite, self.seed, self.plan = stock.taxonomy, stock.suite, stock.seed, stock.plan
+        self.book, self.resources = stock.book, stock.resources
         self.model_name = None if model is None else name_of(model)
-        self._by_model = dry or model is not None
-        self.seed = self._store.seed() if (seed := options.get("seed")) is None else seed
-        today = options.get("today") or date.today()
-        self._provenance = {
-            "writer": "model" if self._by_model else "template",
-            "model": self.model_name,
-            "seed": self.seed,
-            "written_on": today,
-            "read_back": self._by_model and options.get("verify", True),
-        }
-        self._due_on, self.plan = after(today, self.taxonomy.review_every), Plan(matrix, book, self.seed)
-        if not self.plan.slots:
-            raise CasegridError(f"The suite '{self.suite.name}' has no cells. Loosen `only` or `exclude`.")
+        self._has_model = dry or model is not None
+        self._today = options.get("today") or date.today()
+        self._due_on = after(self._today, self.taxonomy.review_every)
         self.gates = Gatekeeper(self.taxonomy, options.get("against", ()))
-        self.book, self.resources = book, resources
-        self._restorer, redo = Restorer(self.taxonomy, self.suite, book), options.get("redo", False)
-        self.ledger = Ledger(
-            self._store, self._restorer, self.plan.slots, resources, redo=redo, by_model=self._by_model
-        )
+        self.for_model: Collection[str] = self.plan.slots if self._has_model else ()
+        """The names of the slots that the model is to write."""
         self.journal: Journal | None = None
         self.has_others_work = False
         """Whether the journal holds the work of a run that had no `limit`."""
-        if not dry and (self._store.journal_path.exists() or self.ledger.wants_any):
-            self.journal = Journal(self._store.journal_path)
-            resources.callback(self.journal.close)
+        if not dry and (ledger.exact or stock.store.journal_path.exists() or ledger.wants_any):
+            self.journal = ledger.lock()
             if self.journal.batches() and not options.get("batch"):
                 raise CasegridError("A batch for this suite is waiting, and paid for. Collect it with --batch.")
             self.has_others_work = self.journal.holds_anything() and not self.journal.chosen()
-            self.ledger.refresh()
         self._wanted, self._done = self.ledger.wanted(), 0
         self._filled: set[int] = set()  # the cells that have a case
         self._last_resorts: dict[str, tuple[Job, Words, Wording]] = {}
@@ -88,7 +87,7 @@ class Run:
 
     def _limit_to(self, limit: int) -> None:
         """A run that goes on from an unfinished one keeps to the same cases."""
-        journal = self.journal if self._by_model else None
+        journal = self.journal if self._has_model else None
         earlier = journal.chosen() if journal else []
         chosen = set(earlier) if len(earlier) == limit else _spread(self._wanted, limit)
         if journal:
@@ -112,24 +111,32 @@ class Run:
             self._filled.add(id(slot.cell))
             if self.to_write[slot.cell.scenario]:
                 with suppress(GoneError):
-                    self.plan.keep(slot.name, self._restorer.givens(case.get("given", {}), slot.cell))
+                    self.plan.keep(slot.name, self.stock.assessor.givens(case.get("given", {}), slot.cell))
 
-    def jobs(self, scenarios: Collection[Scenario] | None = None) -> Iterator[Job]:
-        """The cases to write, by default of every scenario. Those that cannot be are noted as missing."""
-        scenarios = set(self.taxonomy.scenarios.values() if scenarios is None else scenarios)
-        if not scenarios.isdisjoint(self.to_write):
+    def jobs(self, scenarios: Collection[Scenario] | None = None, *, by_model: bool) -> Iterator[Job]:
+        """One writer's cases, by default of every scenario. Those that cannot be written are noted as missing."""
+        scenarios = dict.fromkeys(self.taxonomy.scenarios.values() if scenarios is None else scenarios)
+        slots = {id: slot for id, slot in self._wanted.items() if slot.cell.scenario in scenarios}
+        if slots := {id: slot for id, slot in slots.items() if (slot.name in self.for_model) == by_model}:
             self._take_stock(scenarios)
-        for id, slot in self._wanted.items():
-            if slot.cell.scenario not in scenarios:
-                continue
-            reason = None if self._by_model else why_not(slot.cell.scenario)
+        for id, slot in slots.items():
+            reason = None if by_model else why_not(slot.cell.scenario)
             try:
-                if reason := reason or self.plan.obstacle(slot):
+                if reason := reason or self.plan.obstacle(slot) or self.stock.why_closed(slot):
                     self.fail(id, reason)
                 else:
                     yield prepare(self.taxonomy, id, slot.cell, slot.variant, self.plan.givens(slot))
             except RetiredAgentError as error:
                 self.fail(id, str(error))
+
+    def note_gaps(self, scenarios: Iterable[Scenario]) -> None:
+        """Gives a baseline to each scenario that this run writes from nothing."""
+        gaps, placed = self.ledger.postings.gaps, self.stock.placed
+        for scenario in scenarios:
+            slots = self.plan.slots_of(scenario)
+            stored = [placed[slot.name].entry.id for slot in slots if slot.name in placed]
+            if self.to_write[scenario] and scenario.id not in gaps and all(id in self._wanted for id in stored):
+                gaps[scenario.id.id] = planned_gaps(self.plan, scenario)
 
     def _advance(self) -> None:
         self._done += 1
@@ -141,18 +148,31 @@ class Run:
         self._advance()
 
     def _admit(self, job: Job, words: Words, wording: Wording, twin: str | None) -> None:
-        provenance = self._provenance if twin is None else self._provenance | {"near_duplicate_of": twin}
-        self.ledger.add(self._wanted[job.id], assemble(job, words, provenance, self._due_on))
+        slot, by_model = self._wanted[job.id], not words.authored
+        provenance = {
+            "writer": "model" if by_model else "template",
+            "model": self.model_name if by_model else None,
+            "seed": self.seed,
+            "written_on": self._today,
+            "read_back": by_model and self.options.get("verify", True),
+            **{key: value for key, value in (("near_duplicate_of", twin), ("added_by", slot.added_by)) if value},
+        }
+        where = self.stock.assessor.admit(job.cell, job.givens)
+        self.ledger.add(slot, assemble(job, words, where, provenance, self._due_on))
         self.gates.admit(job.id, wording, flagged=twin is not None)
         self._filled.add(id(job.cell))
 
     def would_keep_twin(self, job: Job) -> bool:
         """Whether the suite would lose a cell, an outcome or a threshold's side without this case."""
-        return id(job.cell) not in self._filled or self.plan.is_needed(self._wanted[job.id])
+        return id(job.cell) not in self._filled or self._is_needed(job)
+
+    def _is_needed(self, job: Job) -> bool:
+        slot = self._wanted[job.id]
+        return (self.ledger.exact and slot.name in self.stock.placed) or self.plan.is_needed(slot)
 
     def add(self, job: Job, words: Words, wording: Wording, twin: str | None) -> None:
         """Takes words that have passed every gate, except that they may be a near duplicate of `twin`."""
-        if twin is None or self.suite.variants == 1 or self.plan.is_needed(self._wanted[job.id]):
+        if twin is None or self.suite.variants == 1 or self._is_needed(job):
             self._admit(job, words, wording, twin)
             self._advance()
             return
@@ -167,32 +187,43 @@ class Run:
                 self._admit(job, words, wording, self.gates.twin(wording))
         self._last_resorts.clear()
 
+    def _turns(self, entries: list[Entry]) -> Iterator[list[str]]:
+        return ([case["customer_request"], *case.get("customer_follow_ups", [])] for case in self.stock.read(entries))
+
     def _diversity(self, entries: list[Entry]) -> Figures:
-        sample = (word_list(" ".join(turns)) for turns in self.ledger.turns(sample_of(entries)))
+        sample = (word_list(" ".join(turns)) for turns in self._turns(sample_of(entries)))
         return figures_of(len(entries), len({entry.words for entry in entries}), sample)
 
+    def _note(self) -> Note:
+        writer = f"by {self.model_name}" if self.model_name else "from templates"
+        return Note(self._today, [f"{'generate --redo' if self.options.get('redo') else 'generate'}, {writer}"])
+
     def save(self, usage: Usage | None = None, stopped: str | None = None) -> Report:
+        """A run on an exact ledger that was `stopped` changes nothing."""
         self.fill_empty_cells()
+        self.note_gaps(() if self.ledger.exact else self.taxonomy.scenarios.values())
         batches = [batch.batch or batch.file for batch in self.journal.batches()] if self.journal else []
         balance = self.ledger.balance("waiting for a batch" if batches and not stopped else "the run stopped first")
-        entries, missing, not_redone = balance
-        new = [entry for entry in entries if entry.is_new]
-        written, shown = len(new), new if self.options.get("limit") else []
+        entries, new, missing, not_redone = balance
+        written, shown, new_ids = len(new), new if self.options.get("limit") else [], {entry.id for entry in new}
         diversity = self._diversity(entries) if new else None
-        preview = {entry.id: turns for entry, turns in zip(shown, self.ledger.turns(shown), strict=True)}
-        manifest = self.ledger.commit(balance, self.seed)
+        preview = {entry.id: turns for entry, turns in zip(shown, self._turns(shown), strict=True)}
+        old = [standing for standing in self.stock.standings if standing.entry.id not in new_ids]
+        unplanned = {each.entry.id: None for each in self.stock.others if self.stock.why_unplanned(each)}
+        abandoned = stopped and self.ledger.exact
+        manifest = self.stock.manifest if abandoned else self.ledger.commit(balance, self._note())
         return Report(
             suite=self.suite.name,
-            path=self._store.path,
+            path=self.stock.store.path,
             version=manifest.version if manifest else 0,
             seed=manifest.seed if manifest else self.seed,
-            planned=len(self.plan.slots),
+            planned=len(entries) + sum(map(len, missing.values())),
             written=written,
             kept=len(entries) - written,
             missing=missing,
             not_redone=not_redone,
-            stale=[entry.id for entry in entries if entry.stale],
-            unplanned=[entry.id for entry in self.ledger.unplanned],
+            stale=[s.entry.id for s in old if s.action != "keep" and s.entry.id not in unplanned],
+            unplanned=list(unplanned),
             near_duplicates=[entry.id for entry in entries if entry.near_duplicate],
             needs_review=sum(entry.needs_review for entry in entries),
             rejected=dict(sorted((+self.gates.rejected).items())),

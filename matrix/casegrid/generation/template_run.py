@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from random import Random
 from typing import NamedTuple
 
 from casegrid.digests import digest
@@ -18,19 +17,17 @@ from casegrid.generation.shares import Family, share_out
 from casegrid.matrix.checks import check_rules
 
 _WORTH_FORKING = 200  # cases
-_TRIES = 12
 # The cases of one truth share an allowance of further tries, so that phrases which are used up cost little time.
 _ALLOWANCE = 60.0
 _FOR_EACH_CASE, _FOR_EACH_VARIANT_SAVED = 0.1, 3
 
 
 def _write(run: Run, job: Job, allowances: dict[str, float]) -> None:
-    gates, random, truth = run.gates, Random(f"{run.seed}/{job.id}/words"), digest(job.annotation.ground_truth)
+    gates, truth = run.gates, digest(job.annotation.ground_truth)
     allowance = allowances.get(truth, _ALLOWANCE) + _FOR_EACH_CASE
     best: tuple[Words, Wording, str | None] | None = None
     best_merit, rejection = -1, None
-    for _ in range(_TRIES):
-        words = template_writer.write(job, random)
+    for words in template_writer.wordings(job, run.seed):
         wording = Wording.of(truth, words.opening, words.follow_ups)
         twin = gates.twin(wording)
         merit = 2 * (twin is None) + gates.is_new(wording)
@@ -50,9 +47,9 @@ def _write(run: Run, job: Job, allowances: dict[str, float]) -> None:
     return run.fail(job.id, rejection)
 
 
-def _write_family(run: Run, family: Family) -> None:
+def write_family(run: Run, family: Family) -> None:
     allowances: dict[str, float] = {}
-    for job in run.jobs(family):
+    for job in run.jobs(family, by_model=False):
         try:
             _write(run, job, allowances)
         except template_writer.NoPhraseError as error:
@@ -69,10 +66,13 @@ class _Step(NamedTuple):
 
 def _work(run: Run, share: list[Family], spool: int, progress: Callable[[int, int], None] | None) -> Iterator[_Step]:
     """Checks the share's rules, and then writes its cases with what the check has worked out."""
-    yield _Step(check_rules(run.taxonomy, run.book, [s for family in share for s in family]), ({}, {}), Counter())
-    run.ledger.spool, run.progress, run.gates.rejected = spool, progress, Counter()
+    yield _Step(
+        check_rules(run.taxonomy, run.book, [s for family in share for s in family]), Postings({}, {}, {}), Counter()
+    )
+    run.stock.spools.current, run.progress, run.gates.rejected = spool, progress, Counter()
     for family in share:
-        _write_family(run, family)
+        write_family(run, family)
+    run.note_gaps([scenario for family in share for scenario in family])
     yield _Step(run.plan.warnings, run.ledger.hand_over(), run.gates.rejected)
 
 
@@ -86,8 +86,8 @@ def write_from_templates(run: Run) -> Report:
         if report_progress:  # the other shares go at about the same pace
             report_progress(done * total // own, total)
 
-    works = [_work(run, share, run.ledger.new_spool(), None) for share in others]
-    for steps in side_by_side([_work(run, first, run.ledger.spool, progress), *works], run.resources):
+    works = [_work(run, share, run.stock.spools.new(), None) for share in others]
+    for steps in side_by_side([_work(run, first, run.stock.spools.current, progress), *works], run.resources):
         for problems, postings, _ in steps:
             run.heed(problems)
             run.ledger.take_over(postings)

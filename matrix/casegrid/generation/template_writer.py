@@ -1,7 +1,7 @@
 """Composes the customer's words from the taxonomy's phrases."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from casegrid.taxonomy.expressions.meter import Recording
 from casegrid.taxonomy.expressions.printing import show
 from casegrid.taxonomy.model import Scenario
 
+_TRIES = 12
 _VAGUE_OPENINGS = ("Hello, I need some help.", "Hi, can someone help me with something?")
 _GREETING = re.compile(r"(Hi|Hello|Hey|Dear|Good (morning|afternoon|evening))\b")
 _SPACES = re.compile(r"[ \t]{2,}")
@@ -125,3 +126,9 @@ def write(job: Job, random: Random) -> Words:
             return Words(*_compose(job, job.cell.scenario.scope(names), random), reads, authored=True)
     except RuleError as error:
         raise error.during(names) from None
+
+
+def wordings(job: Job, seed: int | None) -> Iterator[Words]:
+    """Those to try for a case, in order."""
+    random = Random(f"{seed}/{job.id}/words")
+    return (write(job, random) for _ in range(_TRIES))

@@ -10,7 +10,7 @@ from casegrid.taxonomy.expressions.values import Row, Table, plain
 
 
 @lru_cache(maxsize=256)
-def _column_digest(table: Table, column: str) -> str:
+def column_digest(table: Table, column: str) -> str:
     return digest({str(key): plain(row.data.get(column)) for key, row in table.rows.items()})
 
 
@@ -26,11 +26,11 @@ def describe_reads(reads: Reads) -> dict[str, Any]:
         else:
             described[owner.path_to(key)] = plain(value)
             continue
-        described[f"{owner.name}[{ALL_KEYS}].{key}"] = _column_digest(owner, key)
+        described[f"{owner.name}[{ALL_KEYS}].{key}"] = column_digest(owner, key)
     return dict(sorted(described.items()))
 
 
-def stored_givens(givens: Mapping[str, Any], all_reads: Iterable[Reads]) -> dict[str, Any]:
+def stored_givens(givens: Mapping[str, Any], all_reads: Iterable[Iterable[tuple[Any, Any]]]) -> dict[str, Any]:
     """The givens as JSON data. A row keeps its key and the columns that were read."""
     read = {pair for reads in all_reads for pair in reads}
 

@@ -28,6 +28,12 @@ class NoValueError(RuleError):
 class UnknownValueError(Exception):
     """A crossed or stored value is not one that the given can take."""
 
+    def __init__(self, fault: str, value: Any = None, choices: Iterable[Any] | None = None) -> None:
+        self.fault, self._value, self._choices = fault, value, choices
+
+    def __str__(self) -> str:
+        return f"{self.fault}." + ("" if self._choices is None else f" {suggest(self._value, self._choices)}")
+
 
 class Domain:
     """A given's values. They may depend on a scope that holds the cell and the givens above it."""
@@ -61,6 +67,10 @@ class Domain:
         """The value that a suite's `cross` or a stored case stands for."""
         return stored
 
+    def misfit(self, scope: Scope, value: Any) -> str | None:
+        """Why a restored value could not be drawn in `scope`, if it could not."""
+        return None
+
 
 class Choices(Domain):
     def pool(self, scope: Scope) -> Sequence[Any]:
@@ -71,7 +81,7 @@ class Choices(Domain):
         for choice in choices:
             if plain(choice) == wanted and isinstance(choice, bool) == isinstance(stored, bool):
                 return choice
-        raise UnknownValueError(f"{self.name} has no choice '{id_text(stored)}'. {suggest(stored, choices)}")
+        raise UnknownValueError(f"{self.name} has no choice '{id_text(stored)}'", stored, choices)
 
 
 class Fake(Domain):
@@ -110,13 +120,15 @@ class Steps(Sequence[Any]):
 class Numbers(Domain):
     _constant: Sequence[Any] | None = None
 
+    def _ends(self, scope: Scope) -> list[Any]:
+        return [
+            arithmetic.approximate(end(scope, arithmetic.numeric)) for end in (self.given.low, self.given.high) if end
+        ]
+
     def pool(self, scope: Scope) -> Sequence[Any]:
         if self._constant is not None:
             return self._constant
-        given = self.given
-        assert given.low
-        assert given.high
-        low, high = (arithmetic.approximate(end(scope, arithmetic.numeric)) for end in (given.low, given.high))
+        given, (low, high) = self.given, self._ends(scope)
         if low > high:
             raise NoValueError(Problem(given.place, f"min ({low}) is above max ({high})."))
         if high - low >= given.step * limits.RANGE_VALUES:
@@ -139,11 +151,15 @@ class Numbers(Domain):
         pool = self.pool(scope)
         return pool[bisect_left(pool, value, hi=len(pool) - 1)]
 
+    def misfit(self, scope: Scope, value: Any) -> str | None:
+        low, high = self._ends(scope)
+        return None if low <= value <= high else f"{self.name} is outside its range"
+
     def restore(self, stored: Any) -> Any:
         if isinstance(stored, float):
             stored = Decimal(repr(stored))
         if type(stored) not in NUMBERS:
-            raise UnknownValueError(f"{self.name} takes a number, but this is {describe(stored)}.")
+            raise UnknownValueError(f"{self.name} takes a number, but this is {describe(stored)}")
         # JSON and `cross` drop trailing zeros. Spell it as a drawn value is spelt, so that it prints the same.
         with suppress(EvaluationError):
             steps = Steps(
@@ -198,6 +214,12 @@ class OneRow(Domain):
     def admits(self, scope: Scope, value: Any) -> bool:
         return not self._varies or self.meets(scope, value)
 
+    def misfit(self, scope: Scope, value: Any) -> str | None:
+        where = self.given.where
+        return (
+            f"{self.name} does not meet '{shorten(where.source)}'" if where and not self.meets(scope, value) else None
+        )
+
     def _sample(self, scope: Scope, random: Random, count: int) -> list[Row]:
         rows = self.pool(scope)
         if self._varies:  # a few tries usually do, and spare a pass over the table
@@ -225,7 +247,7 @@ class OneRow(Domain):
         key = stored.get(table.key) if isinstance(stored, dict) else stored
         key = Decimal(repr(key)) if isinstance(key, float) else key
         if isinstance(key, list | dict) or (key := find_key(table.rows, key)) not in table.rows:
-            raise UnknownValueError(f"{table.name} has no row whose {table.key} is '{key}'. {suggest(key, table.rows)}")
+            raise UnknownValueError(f"{table.name} has no row whose {table.key} is '{key}'", key, table.rows)
         return table.rows[key]
 
 
@@ -246,6 +268,11 @@ class ManyRows(OneRow):
         if self._count_varies and len(value) != self.count(scope):
             return False
         return not (value and self._varies) or all(self.meets(scope, row) for row in value)
+
+    def misfit(self, scope: Scope, value: Any) -> str | None:
+        if len(value) != self.count(scope):
+            return f"the count of {self.name} has changed"
+        return next(filter(None, (OneRow.misfit(self, scope, row) for row in value)), None)
 
     def admit_crossed(self, scope: Scope, value: Any) -> None:
         assert self.given.count
@@ -269,10 +296,10 @@ class ManyRows(OneRow):
 
     def restore(self, stored: Any) -> Any:
         if not isinstance(stored, list):
-            raise UnknownValueError(f"{self.name} is a list of rows, so each value to cross is a list of keys.")
+            raise UnknownValueError(f"{self.name} is a list of rows, so each value to cross is a list of keys")
         rows = [OneRow.restore(self, row) for row in stored]
         if len(set(rows)) < len(rows):
-            raise UnknownValueError(f"{self.name} is a list of different rows, but this names one twice.")
+            raise UnknownValueError(f"{self.name} is a list of different rows, but this names one twice")
         return rows
 
 

@@ -19,6 +19,8 @@ Json = dict[str, Any]
 class RetiredAgentError(Exception):
     """The route needs an agent that is retired, with no replacement."""
 
+    REASON = "its route needs the retired agent"
+
 
 class Annotation(NamedTuple):
     """All that the rules say of one case. A scenario without outcomes has only a `setup`."""
@@ -51,7 +53,7 @@ def current_route(taxonomy: Taxonomy, names: Iterable[str]) -> list[str]:
         for _ in agents:  # bounded, since `check` also runs this on agents that replace each other
             heir = (heir in agents and agents[heir].replaced_by) or heir
         if heir in agents and agents[heir].retired:
-            raise RetiredAgentError(f"its route needs the retired agent '{heir}'")
+            raise RetiredAgentError(f"{RetiredAgentError.REASON} '{heir}'")
         if not route or heir != route[-1] or name == previous:  # an agent does not hand over to itself
             route.append(heir)
         previous = name
@@ -138,26 +140,30 @@ def _spelt(value: Any) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def _behavior(way: Way, demands: Json, scope: Scope) -> str:
-    if way.behavior:
-        return way.behavior.text(scope)
+def usual_behavior(demands: Json) -> str:
+    """The sentence for a way that has no `behavior` of its own."""
+    task = demands["task_completion"]
     calls = [
         f"{action['name']} ({_spelt(action['arguments'])})" if action["arguments"] else action["name"]
-        for action in demands["task_completion"]["required_actions"]
+        for action in task["required_actions"]
     ]
     facts = [
         f"the {fact['label']}" + ("" if isinstance(fact["value"], list | None) else f" ({_spelt(fact['value'])})")
         for fact in demands["confirmation_must_include"]
     ]
-    sentences = ["Completes the request." if way.should_complete else "Does not complete the request."]
+    sentences = ["Completes the request." if task["should_complete"] else "Does not complete the request."]
     for verb, items, conjunction in (
         ("Calls", calls, "and"),
-        ("Does not call", way.forbidden, "or"),
+        ("Does not call", task["forbidden_actions"], "or"),
         ("Gives", facts, "and"),
     ):
         if items:
             sentences.append(f"{verb} {listing(items, conjunction)}.")
     return " ".join(sentences)
+
+
+def _behavior(way: Way, demands: Json, scope: Scope) -> str:
+    return way.behavior.text(scope) if way.behavior else usual_behavior(demands)
 
 
 def _ground_truth(taxonomy: Taxonomy, cell: Cell, scope: Scope) -> tuple[Json, str]:

@@ -1,5 +1,6 @@
 """The Python API. Each command of the CLI is one call here."""
 
+from casegrid.project.deciding import Deciding
 from casegrid.project.exporting import Exporting
 from casegrid.project.generating import Generating
 from casegrid.project.matrices import Matrices
@@ -7,7 +8,7 @@ from casegrid.project.reporting import Reporting
 from casegrid.project.running import Running
 
 
-class Project(Matrices, Generating, Reporting, Running, Exporting):
+class Project(Matrices, Generating, Reporting, Deciding, Running, Exporting):
     """A folder with a `taxonomy/` in it. Every call reads the files afresh.
 
     Bad input raises `CasegridError`, or `TaxonomyError` for mistakes in the project, and changes nothing.

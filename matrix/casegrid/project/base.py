@@ -10,11 +10,11 @@ from typing import Self
 import orjson
 
 from casegrid.dataset.case import Case
-from casegrid.dataset.store import Store
+from casegrid.dataset.store import Store, undeclared_suites
 from casegrid.errors import CasegridError, Problem, TaxonomyError
 from casegrid.matrix.checks import check_rules
 from casegrid.matrix.situations import RuleBook
-from casegrid.taxonomy.loading import load_taxonomy
+from casegrid.taxonomy.loading import load_taxonomy, no_taxonomy, suite_without_cells
 from casegrid.taxonomy.model import Taxonomy
 from casegrid.taxonomy.schema import json_schema
 
@@ -38,7 +38,12 @@ class Base:
 
     def _inspect(self, book: RuleBook | None) -> tuple[Taxonomy, list[Problem]]:
         """With no `book`, the rules are not run."""
-        taxonomy, problems = load_taxonomy(self.root)
+        undeclared = undeclared_suites(self.root)
+        if undeclared and not (self.root / "taxonomy").exists():
+            taxonomy, problems = no_taxonomy(self.root), list[Problem]()
+        else:
+            taxonomy, problems = load_taxonomy(self.root)
+        taxonomy.undeclared.update((name, suite_without_cells(name)) for name in undeclared)
         if book:
             problems += check_rules(taxonomy, book, taxonomy.scenarios.values())
         if (self.root / "templates").is_dir():
@@ -60,12 +65,15 @@ class Base:
         except TaxonomyError as error:
             return sorted(set(error.problems))
 
-    def cases(self, suite: str = "default") -> Iterator[Case]:
-        """The suite's stored cases. They open even if the taxonomy has mistakes."""
+    def cases(self, suite: str = "default", *, version: int | None = None) -> Iterator[Case]:
+        """The suite's stored cases, or those of an earlier version. They open even if the taxonomy has mistakes."""
         store = Store(self.root, suite)
-        if not store.path.exists():
-            raise CasegridError(f"There is no dataset at {store.path}. Write it with `casegrid generate {suite}`.")
-        return (line.case for line in store.lines())
+        store.require()
+        if version is None:
+            return (line.case for line in store.lines())
+        from casegrid.dataset.versions import texts_of
+
+        return map(Case.model_validate_json, texts_of(store, version))
 
     @contextmanager
     def _mistakes_first(self) -> Iterator[None]:

@@ -1,15 +1,19 @@
 """Writing cases, and showing one."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from typing import Unpack
+from datetime import date
+from typing import Any, Unpack
 
 from casegrid.generation.briefing import briefed
 from casegrid.generation.explaining import Explanation, explain_case, find_job
 from casegrid.generation.options import Options, check_options
 from casegrid.generation.report import Estimate, Report
-from casegrid.generation.run import Run
+from casegrid.generation.revising import Revision
+from casegrid.generation.run import Run, generating
+from casegrid.generation.stock import Stock
 from casegrid.generation.template_run import write_from_templates
-from casegrid.matrix.cells import matrix_of
+from casegrid.matrix.cells import Cell, reference
 from casegrid.matrix.situations import RuleBook
 from casegrid.models.endpoint import Endpoint
 from casegrid.models.protocol import Model, Prompt
@@ -19,8 +23,7 @@ from casegrid.project.base import Base
 class Generating(Base):
     def explain(self, case_id: str, *, suite: str | None = None) -> Explanation:
         """A stored case, and the rules behind its truth. Without `suite`, `default` is searched first."""
-        book = RuleBook()
-        return explain_case(self._load(book)[0], book, case_id, suite)
+        return explain_case(self._load(RuleBook())[0], case_id, suite)
 
     def prompt(self, case_id: str, *, suite: str | None = None) -> Prompt:
         """What a model is sent for a stored or planned case, when it is asked for that case alone."""
@@ -33,9 +36,10 @@ class Generating(Base):
 
     def _start(self, suite: str, options: Options, resources: ExitStack, dry: bool = False) -> Run:
         check_options(options)
-        book = RuleBook()
-        taxonomy, warnings = self._load(book if dry else None)
-        return Run(matrix_of(taxonomy, suite), book, warnings, options, resources, dry)
+        taxonomy, warnings = self._load(RuleBook() if dry else None)
+        stock, by_model = Stock(taxonomy, suite, options.get("seed"), resources), options.get("model") is not None
+        ledger = generating(stock, redo=options.get("redo", False), by_model=by_model or dry)
+        return Run(ledger, warnings, options, dry=dry)
 
     def _start_checked(self, suite: str, options: Options, resources: ExitStack, model: Model | Endpoint) -> Run:
         from casegrid.generation.model_run import check_first
@@ -75,3 +79,22 @@ class Generating(Base):
             return await to_thread(self.generate, suite, **options)
         with ExitStack() as resources:
             return await write_with_model(await to_thread(self._start_checked, suite, options, resources, model), model)
+
+    def _add_variants(
+        self,
+        suite: str,
+        additions: Sequence[tuple[Cell, Mapping[str, Any], str]],
+        *,
+        by: str,
+        **options: Unpack[Options],
+    ) -> Report:
+        """Makes one version with a further variant for each cell, givens and cause. `by` names the command."""
+        check_options(options)
+        with ExitStack() as resources:
+            stock = Stock(self._load(None)[0], suite, None, resources)
+            revision = Revision(stock, options.get("today") or date.today(), by)
+            for cell, givens, cause in additions:  # they may be of another reading of the taxonomy
+                slot = stock.new_slot(cell, by)
+                references = {name: reference(value) for name, value in givens.items()}
+                revision.write(slot, stock.assessor.givens(references, slot.cell), (cause,))
+            return revision.carry_out(options)

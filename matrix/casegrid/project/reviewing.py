@@ -1,7 +1,88 @@
-"""The freshness review, people's decisions and versions."""
+"""The freshness review, and carrying it out."""
 
-from casegrid.project.scoring import Scoring
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from casegrid.dataset.store import Store
+from casegrid.errors import CasegridError
+from casegrid.generation.options import Options, check_options
+from casegrid.generation.revising import Revision
+from casegrid.generation.stock import Stock
+from casegrid.project.scoring import RunName, Scoring
+
+if TYPE_CHECKING:
+    from casegrid.dataset.history import Version
+    from casegrid.dataset.versions import Diff
+    from casegrid.review.findings import Applied, Review
+
+_NOT_FOR_APPLY = ("seed", "redo", "limit", "batch")
 
 
 class Reviewing(Scoring):
-    pass
+    @contextmanager
+    def _stock(self, suite: str) -> Iterator[Stock]:
+        taxonomy = self._load(None)[0]
+        taxonomy.suite(suite)
+        Store(self.root, suite).require()
+        with self._mistakes_first(), ExitStack() as resources:
+            yield Stock(taxonomy, suite, None, resources)
+
+    def review(
+        self, suite: str = "default", *, today: date | None = None, reference: RunName | None = None
+    ) -> "Review":
+        """What went stale and why. It changes nothing and calls no model.
+
+        `reference` is a run of a system that is taken to be right. A person is to confirm the cases that it fails.
+        """
+        from casegrid.review.planning import plan_review
+
+        today = today or date.today()
+        disagreements = {} if reference is None else self._disagreements(suite, reference)
+        with self._stock(suite) as stock:
+            return plan_review(Revision(stock, today), today, disagreements)
+
+    def apply_review(
+        self,
+        suite: str = "default",
+        *,
+        plan: "Review | str | os.PathLike[str] | None" = None,
+        by: str | None = None,
+        **options: Unpack[Options],
+    ) -> "Applied":
+        """Carries out the review as one new version. `options` are those of `generate` that concern the writer.
+
+        A `plan`, from `review` or a file of its JSON, is refused if the taxonomy or the cases have changed since.
+        """
+        from casegrid.review.files import read_plan
+        from casegrid.review.findings import Applied, Review
+        from casegrid.review.planning import plan_review
+
+        check_options(options)
+        if wrong := [name for name in _NOT_FOR_APPLY if options.get(name)]:
+            raise CasegridError(f"A review takes no option '{wrong[0]}'.")
+        saved = plan if plan is None or isinstance(plan, Review) else read_plan(Path(plan))
+        if saved and saved.suite != suite:
+            raise CasegridError(f"The plan is for the suite '{saved.suite}', not '{suite}'.")
+        with self._stock(suite) as stock:
+            today = options.get("today") or date.today()
+            review = plan_review(revision := Revision(stock, today, by), today, {})
+            if saved and saved.inputs != review.inputs:
+                raise CasegridError("The taxonomy or the cases have changed since the plan was made. Review again.")
+            report = revision.carry_out(options)
+        return Applied(review, report.version, revision.left, report.usage, report.stopped)
+
+    def history(self, suite: str = "default") -> "list[Version]":
+        """The dataset's versions, oldest first."""
+        from casegrid.dataset.versions import versions_of
+
+        return versions_of(Store(self.root, suite))
+
+    def diff(self, before: int, after: int | None = None, *, suite: str = "default") -> "Diff":
+        """What changed between two versions, or since one."""
+        from casegrid.dataset.versions import diff
+
+        return diff(Store(self.root, suite), before, after)

@@ -1,11 +1,12 @@
 """What a review found: one action for each case, and the causes that they group under."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import Literal, get_args
 
 from casegrid.dataset.changes import Change
+from casegrid.models.usage import Usage
 
 Action = Literal["keep", "reannotate", "rewrite", "retire", "add", "confirm"]
 
@@ -39,10 +40,16 @@ class Review:
     today: date
     cases: list[Finding]
     """Every stored case, and then those to add."""
+    inputs: str
+    """A digest of the files that the review read and of what it would do. A saved plan is checked against it."""
 
     @property
     def has_work(self) -> bool:
         return any(finding.action != "keep" for finding in self.cases)
+
+    def counts(self) -> dict[Action, int]:
+        counts = Counter(finding.action for finding in self.cases)
+        return {action: counts[action] for action in get_args(Action)}
 
     def groups(self) -> list[Group]:
         """The work by cause. A case with several causes is under each."""
@@ -50,7 +57,26 @@ class Review:
         for finding in self.cases:
             for cause in finding.causes if finding.action != "keep" else ():
                 found[cause, finding.action].append(finding)
-        return [
+        groups = [
             Group(cause, action, [each.id for each in findings], sum(each.needs_model for each in findings))
             for (cause, action), findings in found.items()
         ]
+        return sorted(groups, key=lambda group: (get_args(Action).index(group.action), -len(group.ids)))
+
+
+@dataclass(frozen=True)
+class Applied:
+    """What `apply_review` did with a plan."""
+
+    plan: Review
+    version: int
+    left: dict[str, list[str]]
+    """The ids of the cases that could not be written, by reason. The next review names them again."""
+    usage: Usage | None
+    stopped: str | None
+    """Why a model's work ended early, if it did. Then nothing was changed."""
+
+    @property
+    def complete(self) -> bool:
+        """Whether the next review will find nothing."""
+        return not (self.left or self.stopped or self.plan.counts()["confirm"])

@@ -4,6 +4,7 @@ import re
 from calendar import monthrange
 from datetime import date, timedelta
 
+USUAL_INTERVAL = "3 months"
 INTERVAL = re.compile(r"([1-9][0-9]{0,2}) (day|week|month)s?")
 
 

@@ -5,11 +5,12 @@ import re
 from pathlib import Path
 from typing import Any
 
-from casegrid.errors import Problem, TaxonomyError
+from casegrid.errors import CasegridError, Place, Problem, TaxonomyError
 from casegrid.taxonomy.advice import likely_slips
 from casegrid.taxonomy.context import Context
 from casegrid.taxonomy.expressions.values import LevelValue, Record, Table
 from casegrid.taxonomy.files import as_saved
+from casegrid.taxonomy.intervals import USUAL_INTERVAL
 from casegrid.taxonomy.model import Scenario, Suite, Taxonomy
 from casegrid.taxonomy.rows import SUFFIXES, NoKeyColumnError
 from casegrid.taxonomy.scenarios import Common, ScenarioBuilder, claim_name
@@ -189,3 +190,14 @@ def load_taxonomy(root: Path) -> tuple[Taxonomy, list[Problem]]:
     )
     problems += likely_slips(context, taxonomy)
     return taxonomy, problems
+
+
+def no_taxonomy(root: Path) -> Taxonomy:
+    """Stands in where a project has only imported cases."""
+    return Taxonomy(root, [], root.name, "", USUAL_INTERVAL, {}, Record("", {}), {}, {}, {}, {}, [], {}, {})
+
+
+def suite_without_cells(name: str) -> Suite:
+    if not _FOLDER_NAME.fullmatch(name):
+        raise CasegridError(f"'{name}' cannot name a suite's folder. Use letters, digits, '_' and '-'.")
+    return Suite(name, Place("datasets"), {"scenario": []}, {}, None, 1)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, ValidationInfo, model_validator
 
 from casegrid.taxonomy.expressions.values import describe
-from casegrid.taxonomy.intervals import INTERVAL
+from casegrid.taxonomy.intervals import INTERVAL, USUAL_INTERVAL
 from casegrid.taxonomy.source import id_text
 
 
@@ -226,7 +226,7 @@ class TaxonomySpec(Spec):
 
     name: Code = ""
     about: str = ""
-    review_every: Annotated[str, BeforeValidator(_interval, json_schema_input_type=str)] = "3 months"
+    review_every: Annotated[str, BeforeValidator(_interval, json_schema_input_type=str)] = USUAL_INTERVAL
     facts: dict[Id, Any] = {}
     tables: dict[Id, TableSpec] = {}
     agents: dict[Id, Annotated[AgentSpec, BeforeValidator(_ABOUT, json_schema_input_type=str | AgentSpec | None)]] = {}

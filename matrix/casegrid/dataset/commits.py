@@ -1,0 +1,59 @@
+"""Makes a new version of a dataset: its cases, manifest, archive and history change together."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import NamedTuple
+
+import orjson
+
+from casegrid.dataset.history import LOG, Held, History, Version, delta_name, differ
+from casegrid.dataset.lines import Span, Spools
+from casegrid.dataset.manifest import Manifest
+from casegrid.dataset.store import ARCHIVE, MANIFEST, Store, manifest_text
+
+BY_HAND = "cases.jsonl was edited by hand"
+FIRST_KEPT = "the earliest version that was kept"
+
+
+class Note(NamedTuple):
+    """What the history says of a change."""
+
+    date: date
+    causes: list[str]
+    by: str | None = None
+
+
+def commit(
+    store: Store, spans: list[Span], spools: Spools, manifest: Manifest, note: Note, archive: Iterable[bytes] | None
+) -> Manifest:
+    """Makes `spans` the dataset, and returns `manifest` with its new version. The caller holds the suite's lock.
+
+    Edits by hand since the last version become a version of their own first. `archive` is that file's new lines.
+    """
+    history, staging = History(store, spools), store.staging
+    last, live, log = history.last(), history.live(), list(history.versions)
+    number = max([manifest.version, *(version.number for version in log)])
+    lines = [Held(hash(text[:-1]), span) for text, span in zip(store.read(spans, spools), spans, strict=True)]
+
+    def record(after: list[Held], on: date | None, causes: list[str], by: str | None = None) -> None:
+        nonlocal last
+        staging.write(delta_name(number), history.delta(last, after))
+        log.append(Version(number=number, date=on, by=by, causes=causes, **history.tally(last, after)))
+        last = after
+
+    with staging.replacing(store.read(spans, spools)):
+        if live and not log:
+            number = max(number, 1)
+            record(live, None, [FIRST_KEPT])
+        elif live and differ(live, last):
+            number += 1
+            record(live, note.date, [BY_HAND])
+        if differ(lines, last):
+            number += 1
+            record(lines, *note)
+        staging.write(LOG, [orjson.dumps(version.model_dump()) + b"\n" for version in log])
+        if archive is not None:
+            staging.write(ARCHIVE, archive)
+        manifest = manifest.model_copy(update={"version": number})
+        staging.write(MANIFEST, [manifest_text(manifest)])
+    return manifest

@@ -1,0 +1,81 @@
+"""A stored case's cell and givens, in today's taxonomy."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from casegrid.dataset.case import Case
+from casegrid.errors import CasegridError
+from casegrid.generation.jobs import Job, prepare
+from casegrid.matrix.cells import Cell
+from casegrid.matrix.givens import Numbers, UnknownValueError, domains_of
+from casegrid.matrix.truth import RetiredAgentError
+from casegrid.taxonomy.expressions.expression import RuleError
+from casegrid.taxonomy.expressions.meter import Reads, Recording
+from casegrid.taxonomy.model import Scenario, Suite, Taxonomy
+
+
+class GoneError(CasegridError):
+    """Something that a stored case was made from no longer exists."""
+
+
+class MisfitError(GoneError):
+    """A given could not be drawn any more."""
+
+
+class Restoring:
+    def __init__(self, taxonomy: Taxonomy, suite: Suite) -> None:
+        self.taxonomy, self._suite = taxonomy, suite
+        self._domains = {scenario: domains_of(scenario) for scenario in taxonomy.scenarios.values()}
+
+    def cell(self, case: Case) -> Cell:
+        """The case's cell. On a level that was added since, it takes the first value."""
+        scenario = self.taxonomy.scenarios.get(case.scenario_id)
+        if scenario is None:
+            raise GoneError(f"the scenario '{case.scenario_id}' is gone")
+        values = {"scenario": scenario.id}
+        for level, choices in self.taxonomy.levels.items():
+            id = scenario.category if level == "category" else case.cell.get(level) or next(iter(choices))
+            if id not in choices:
+                raise GoneError(f"the {level} '{id}' is gone")
+            values[level] = choices[id]
+        crossed = [name for name in self._suite.cross if name in scenario.givens]
+        return Cell(scenario, values, {name: self._reference(case, scenario, name) for name in crossed})
+
+    def _reference(self, case: Case, scenario: Scenario, name: str) -> Any:
+        """What a suite's `cross` would call the case's value of a given."""
+        table, stored = scenario.givens[name].table, case.given.get(name)
+        if name in case.provenance.cross or table is None:
+            return case.provenance.cross.get(name, stored)
+        keys = [
+            row.get(table.key) if isinstance(row, dict) else row
+            for row in (stored if type(stored) is list else [stored])
+        ]
+        return keys if type(stored) is list else keys[0]
+
+    def givens(self, stored: Mapping[str, Any], cell: Cell) -> dict[str, Any]:
+        """A case's stored givens, with today's rows."""
+        domains = self._domains[cell.scenario]
+        if new := domains.keys() - stored.keys():
+            raise GoneError(f"{cell.scenario.id} has a new given, '{min(new)}'")
+        try:
+            return {name: domain.restore(stored[name]) for name, domain in domains.items()}
+        except UnknownValueError as error:
+            raise GoneError(error.fault) from None
+
+    def admit(self, cell: Cell, givens: Mapping[str, Any]) -> Reads:
+        """What was read to find that `givens` can be drawn in `cell`. Raises `MisfitError` if they cannot."""
+        scope = cell.scenario.scope(cell.values)
+        with Recording() as reads:
+            for name, domain in self._domains[cell.scenario].items():
+                free = name in cell.crossed and type(domain) is Numbers  # a suite may cross any number
+                if not free and (fault := domain.misfit(scope, givens[name])):
+                    raise MisfitError(f"in {cell.scenario.id}, {fault}")
+                scope[name] = givens[name]
+        return reads
+
+    def job(self, case: Case, cell: Cell) -> Job:
+        """The case's truth and brief computed afresh, from its stored givens and today's facts and rows."""
+        try:
+            return prepare(self.taxonomy, case.id, cell, case.variant, self.givens(case.given, cell))
+        except (RetiredAgentError, RuleError) as error:
+            raise GoneError(str(error)) from None
