@@ -1,1 +1,51 @@
-"""The pytest plugin."""
+"""The pytest plugin: one test for each case. pytest imports it in every run, so the rest loads only when used."""
+
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from casegrid.testing import Checker
+
+_CHECKER: "pytest.StashKey[Checker]" = pytest.StashKey()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("casegrid").addoption(
+        "--casegrid-only",
+        action="append",
+        default=[],
+        metavar="LEVEL=ID,ID",
+        help="Test only the cases with these values of a level, scenario or id. Repeatable.",
+    )
+    parser.addini("casegrid_project", "The folder that holds taxonomy/ and datasets/, from the rootdir.", default=".")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers", "casegrid(suite='default', *, project=None, **levels): run the test for each stored `case`"
+    )
+
+
+def _checker(config: pytest.Config) -> "Checker":
+    if _CHECKER not in config.stash:
+        from casegrid.testing import Checker
+
+        config.stash[_CHECKER] = Checker(config)
+    return config.stash[_CHECKER]
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if marker := metafunc.definition.get_closest_marker("casegrid"):
+        _checker(metafunc.config).parametrize(metafunc, marker)
+
+
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    if _CHECKER in session.config.stash:
+        _checker(session.config).close(session.exitstatus)
+
+
+@pytest.fixture(scope="session")
+def casegrid(pytestconfig: pytest.Config) -> "Checker":
+    """`run(case, agent)` plays a case and `check(case, trace)` scores a trace. Each fails the test unless it passes."""
+    return _checker(pytestconfig)

@@ -1,1 +1,105 @@
-"""Driving a system under test: the commands."""
+"""The `run` command."""
+
+import os
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated
+
+from typer import Context, Option
+
+import casegrid
+from casegrid.cli import options as shared
+from casegrid.cli import scoring
+from casegrid.cli.commands import app
+from casegrid.cli.options import AsJson, Suite
+from casegrid.cli.terminal import progress_bar, warn
+from casegrid.errors import CasegridError
+
+_INTERRUPTED = 130
+
+
+@app.command("run")
+def run_command(
+    context: Context,
+    agent: Annotated[
+        str,
+        Option(
+            metavar="TARGET",
+            help="A function, as MODULE:NAME or FILE.py:NAME; a chat endpoint's URL; or a2a:URL for an A2A agent. "
+            "A URL's key comes from CASEGRID_AGENT_KEY.",
+        ),
+    ],
+    suite: Suite = "default",
+    only: Annotated[
+        list[str] | None,
+        Option(metavar="LEVEL=ID,ID", help="Only these values of a level, scenario or id. Repeatable."),
+    ] = None,
+    trials: Annotated[int | None, shared.number("Play each case N times.")] = None,
+    concurrency: Annotated[
+        int | None, shared.number("Conversations at a time; by default 1 for a function, and 8 for a URL.")
+    ] = None,
+    timeout: shared.Timeout = 120,
+    resume: Annotated[bool, Option("--resume", help="Go on from this system's interrupted run.")] = False,
+    agent_model: Annotated[str | None, Option(metavar="NAME", help="The model to name to a chat endpoint.")] = None,
+    tools: Annotated[
+        str | None,
+        Option(metavar="MODULE:NAME", help="A function (name, arguments) that runs a chat endpoint's tools."),
+    ] = None,
+    customer_endpoint: Annotated[
+        str | None, Option(metavar="URL", help="The customer's endpoint; by default AZURE_AI_SERVICES_ENDPOINT.")
+    ] = None,
+    customer_model: Annotated[
+        str | None, Option(metavar="NAME", help="The model that plays the customer; by default turns are scripted.")
+    ] = None,
+    system: scoring.System = None,
+    fail_under: scoring.FailUnder = None,
+    junit: scoring.Junit = None,
+    similarity: scoring.Similarity = 0.7,
+    judge_endpoint: scoring.JudgeEndpoint = None,
+    judge_model: scoring.JudgeModel = None,
+    entra: shared.Entra = False,
+    allow_http: shared.AllowHttp = False,
+    save: Annotated[bool, Option(help="Keep the traces and results under runs/.")] = True,
+    today: shared.Today = None,
+    as_json: AsJson = False,
+) -> None:
+    """Drive a system under test, save its traces, and score them.
+
+    A function, plain or async, is called once for each of the customer's turns:
+
+    \b
+        def agent(message, setup, memory):
+            return {"reply": "I've refunded $81.00.",
+                    "actions": [{"name": "issue_refund", "arguments": {"amount": 81}}],
+                    "route": ["triage", "returns"], "state": {...}}
+
+    Its parameters name what it wants: message (the customer's words), messages (the conversation so far), setup, cell,
+    given, scenario_id, case_id, trial, and memory (a dict that lasts for the conversation).
+
+    It returns what it did in that turn: the reply as text, or a dict as above, with "reply" or chat "messages". What it
+    never reports cannot be verified.
+    """
+    from casegrid.evaluation.driving.choosing import parse_only
+    from casegrid.evaluation.driving.options import RunOptions
+    from casegrid.evaluation.driving.threads import exit_promptly
+    from casegrid.models.endpoint import KEY_VARIABLE
+
+    options = RunOptions(only=parse_only(only or ()), trials=trials, concurrency=concurrency, timeout=timeout)
+    options.update({"resume": resume, "agent_model": agent_model, "tools": tools, "allow_http": allow_http})
+    options.update({"system": system, "similarity": similarity, "save": save, "today": shared.day(today)})
+    options["judge"] = scoring.judge_of(judge_endpoint, judge_model, entra=entra, allow_http=allow_http)
+    if customer_model:
+        options["customer"] = casegrid.Endpoint(customer_endpoint, customer_model, entra=entra, allow_http=allow_http)
+    elif customer_endpoint:
+        raise CasegridError("--customer-endpoint needs --customer-model.")
+    os.environ.pop(KEY_VARIABLE, None)  # the models have read it, and a function shares this environment
+    try:
+        with progress_bar(suite) as options["progress"], redirect_stdout(sys.stderr):  # a function may print
+            scores = casegrid.Project(context.obj).run(suite, agent=agent, **options)
+    except KeyboardInterrupt:
+        warn("Interrupted. The finished conversations are kept: add --resume to go on.")
+        exit_promptly(_INTERRUPTED)
+        raise
+    if scores.counts["error"]:
+        exit_promptly(0 if scores.meets(fail_under) else 1)
+    scoring.finish(scores, as_json=as_json, junit=junit, fail_under=fail_under)

@@ -38,7 +38,7 @@ def _is_loopback(host: str) -> bool:
     return host == "localhost"
 
 
-def resolve(endpoint: str) -> Address:
+def resolve(endpoint: str, key_variable: str) -> Address:
     try:
         parts = urlsplit(endpoint.strip())
         host, _ = parts.hostname, parts.port
@@ -47,7 +47,7 @@ def resolve(endpoint: str) -> Address:
     if not host or parts.scheme not in ("http", "https"):
         raise CasegridError("The endpoint is not a URL. Write it like https://HOST/v1 or http://localhost:11434/v1.")
     if parts.username or parts.password:
-        raise CasegridError("The endpoint holds a user name or password. Put the key in CASEGRID_API_KEY instead.")
+        raise CasegridError(f"The endpoint holds a user name or password. Put the key in {key_variable} instead.")
     path = parts.path.rstrip("/").removesuffix("/chat/completions")
     query, scope = dict(parse_qsl(parts.query)), _FOUNDRY_SCOPE
     resource, serverless = any(name in host for name in _RESOURCE_HOSTS), ".models.ai.azure." in host

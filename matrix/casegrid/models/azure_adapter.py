@@ -47,25 +47,27 @@ class Connection:
         self._endpoint, self._client = endpoint, client
         self._reached = False
 
-    async def request(self, url: str, timeout: float, *, json: Any = None, **form: Any) -> Response:
+    async def request(
+        self, url: str, timeout: float, *, json: Any = None, headers: Mapping[str, str] = {}, **form: Any
+    ) -> Response:
         """Posts `json`, or a form's `data` and `files`; with neither, gets. Raises `RequestError` if nothing came."""
         endpoint = self._endpoint
         if json is not None:
-            form = {"content": orjson.dumps(json), "headers": {"Content-Type": "application/json"}}
+            form, headers = {"content": orjson.dumps(json)}, {"Content-Type": "application/json", **headers}
         options = {"enforce_https": False} if endpoint.entra else {}  # `Endpoint` has applied our own rule
         try:
             async with asyncio.timeout(timeout):
                 response = await self._client.send_request(
-                    HttpRequest("POST" if form else "GET", url, **form), **options
+                    HttpRequest("POST" if form else "GET", url, headers=dict(headers), **form), **options
                 )
         except ClientAuthenticationError as error:
             raise ModelError(f"Entra ID gave no token: {endpoint.quote(error.message)} Try `az login`.") from None
         except (AzureError, aiohttp.ClientError) as error:
             cause = getattr(error, "inner_exception", None) or error
             if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError) and not self._reached:
-                message = f"Cannot reach {endpoint.address.base}: {endpoint.quote(error)}. Check --endpoint."
+                message = f"Cannot reach {endpoint.address.base}: {endpoint.quote(error)}. Check {endpoint.url_option}."
                 raise ModelError(message) from None
-            raise RequestError("the connection to the model was lost", retry=True) from None
+            raise RequestError(f"the connection to the {endpoint.role} was lost", retry=True) from None
         except TimeoutError:
             raise StalledError from None
         self._reached = True

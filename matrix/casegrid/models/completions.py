@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from casegrid.errors import CasegridError, ModelError, RequestError
-from casegrid.models.endpoint import KEY_VARIABLE, Endpoint
+from casegrid.models.endpoint import Endpoint
 from casegrid.models.failures import BlockedError, CutOffError, ThrottledError, UnusableError
 from casegrid.models.protocol import Prompt
 from casegrid.models.quota import header_number
@@ -52,19 +52,19 @@ def failure_of(endpoint: Endpoint, status: int, headers: Mapping[str, str], body
         return BlockedError("the provider's content filter blocked the prompt")
     if status in (401, 403):
         role = "Entra ID users need the role 'Cognitive Services OpenAI User'"
-        remedy = role if endpoint.entra else f"Check the key in {KEY_VARIABLE}"
+        remedy = role if endpoint.entra else f"Check the key in {endpoint.key_variable}"
         return ModelError(f"{endpoint.address.base} refused the credentials ({answer}). {remedy}.")
     if code in ("DeploymentNotFound", "model_not_found", "unknown_model") or (
         status == 404 and f"'{endpoint.name}'" in said.replace('"', "'")
     ):
         return ModelError(
             f"The server cannot use the model '{endpoint.name}' ({answer}). "
-            "Check --model; on Azure it is the deployment's name."
+            f"Check {endpoint.model_option}; on Azure it is the deployment's name."
         )
     if status in (404, 405) or 300 <= status < 400:
         return ModelError(
             f"There is no chat model at {endpoint.address.base} ({answer}). "
-            "Check --endpoint, which usually ends in /v1, and --model."
+            f"Check {endpoint.url_option}, which usually ends in /v1, and {endpoint.model_option}."
         )
     if code == "insufficient_quota":
         return ModelError(f"The account is out of quota ({answer}).")

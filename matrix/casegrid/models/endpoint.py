@@ -26,6 +26,9 @@ class Endpoint:
     token goes over plain http only to this machine, unless `allow_http` is set.
     """
 
+    # What messages call it, and where they send the user to mend it.
+    role, key_variable, url_option, model_option = "model", KEY_VARIABLE, "--endpoint", "--model"
+
     def __init__(
         self,
         url: str | None = None,
@@ -42,15 +45,14 @@ class Endpoint:
             raise CasegridError(f"A model needs an endpoint. Pass --endpoint URL, or set {ENDPOINT_VARIABLE}.")
         if not model:
             raise CasegridError(f"An endpoint needs a model's name. Pass --model NAME, or set {MODEL_VARIABLE}.")
-        self.address, self.name, self.timeout = resolve(url), model, timeout
+        self.address, self.name, self.timeout = resolve(url, self.key_variable), model, timeout
         self.entra, self.credential = entra or credential is not None, credential
-        self.key = "" if self.entra else (key or os.environ.get(KEY_VARIABLE, "")).strip()
+        self.key = "" if self.entra else (key or os.environ.get(self.key_variable, "")).strip()
         if not (self.key.isascii() and self.key.isprintable()):
-            raise CasegridError(f"The key in {KEY_VARIABLE} holds a character that no key has. Copy it again.")
+            raise CasegridError(f"The key in {self.key_variable} holds a character that no key has. Copy it again.")
         if self.address.azure and not (self.key or self.entra):
-            raise CasegridError(
-                f"Azure needs credentials. Set {KEY_VARIABLE}, or pass --entra to sign in with Entra ID."
-            )
+            entra_too = ", or pass --entra to sign in with Entra ID" if self.role == "model" else ""
+            raise CasegridError(f"Azure needs credentials. Set {self.key_variable}{entra_too}.")
         in_clear = self.address.base.startswith("http:") and not self.address.loopback
         if in_clear and (self.key or self.entra) and not allow_http:
             raise CasegridError(

@@ -86,6 +86,10 @@ class Journal:
         with self._plain_errors(), self._db:
             self._db.execute("DELETE FROM results WHERE answer IS NULL")
 
+    def clear(self) -> None:
+        with self._plain_errors(), self._db:
+            self._db.execute("DELETE FROM results")
+
     def forget(self, questions: Iterable[str]) -> None:
         with self._plain_errors(), self._db:
             self._db.executemany("DELETE FROM results WHERE question = ?", zip(questions))

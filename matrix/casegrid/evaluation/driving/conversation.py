@@ -1,0 +1,83 @@
+"""One trial of one case: what the system is given at each turn, and the trace that its replies add up to."""
+
+import operator
+from collections.abc import Mapping
+from itertools import takewhile
+from typing import Any
+
+from casegrid.errors import shorten
+from casegrid.evaluation.driving.replies import BrokenOffError, as_json, read_reply
+from casegrid.evaluation.driving.script import Script
+
+INPUTS = ("message", "messages", "setup", "cell", "given", "scenario_id", "case_id", "trial", "memory", "case")
+
+
+class _Inputs(dict[str, Any]):
+    """Its keys can be read as attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(f"`case` has no '{name}'. It has {', '.join(self)}")
+        return self[name]
+
+
+def _extended(route: list[Any], turn: list[Any]) -> list[Any]:
+    """A turn that comes in by the way already taken, or starts with the last agent, hands nobody back."""
+    shared = len(list(takewhile(bool, map(operator.eq, route, turn))))
+    if shared < len(route) and turn[shared : shared + 1] == route[-1:]:
+        shared += 1
+    return route + turn[shared:]
+
+
+class Conversation:
+    def __init__(self, script: Script) -> None:
+        self.script = script
+        self.messages: list[dict[str, Any]] = []
+        self.memory: dict[str, Any] = {}
+        """For the system's own use."""
+        self.notes: dict[str, Any] = {}
+        """For its driver's."""
+        self.observed: dict[str, Any] = {}
+        self._inputs = script.context() | {"memory": self.memory}
+        self._logs: dict[str, tuple[list[Any], list[Any]]] = {}
+
+    def say(self, text: str) -> None:
+        self.messages.append({"role": "user", "content": text})
+        self._inputs["message"] = text
+
+    def input(self, name: str) -> Any:
+        if name == "case":
+            return _Inputs(self._inputs, messages=self.input("messages"))
+        return as_json(self.messages) if name == "messages" else self._inputs[name]
+
+    def _news(self, key: str, value: Any, reply: dict[str, Any]) -> list[Any]:
+        """The entries under `key`, less those of earlier turns if the system keeps one log for the conversation.
+
+        Equal entries are not enough to show that, since a system may really pay the same refund again.
+        """
+        entries: list[Any] = reply[key]
+        objects = value.get(key) if isinstance(value, Mapping) else value
+        objects = [each for each in objects if type(each) is not str] if isinstance(objects, list | tuple) else []
+        if not entries:
+            return []
+        old_objects, old_entries = self._logs.get(key, ([], []))
+        self._logs[key] = objects, entries
+        is_whole = "case_id" in reply or 0 < len(old_objects) == sum(map(operator.is_, old_objects, objects))
+        return entries[len(old_entries) :] if is_whole and entries[: len(old_entries)] == old_entries else entries
+
+    def hear(self, value: Any) -> None:
+        """Adds what the system gave back for a turn."""
+        reply, observed = read_reply(value), self.observed
+        asked = [number for number, message in enumerate(reply["messages"]) if message["role"] == "user"]
+        self.messages += reply["messages"][asked[-1] + 1 :] if asked else self._news("messages", value, reply)
+        if "actions" in reply:
+            observed["actions"] = observed.get("actions", []) + self._news("actions", value, reply)
+        if "route" in reply:
+            observed["route"] = _extended(observed.get("route", []), reply["route"])
+        if "state" in reply:
+            observed["state"] = reply["state"]
+        if reply.get("error"):
+            raise BrokenOffError(shorten(str(reply["error"]), 300))
+
+    def trace(self) -> dict[str, Any]:
+        return {"case_id": self.script.case_id, "trial": self.script.trial, "messages": self.messages, **self.observed}

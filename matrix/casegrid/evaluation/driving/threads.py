@@ -1,0 +1,130 @@
+"""Threads and event loops that can be given up on, so that code which never returns holds nothing else up."""
+
+import asyncio
+import ctypes
+import os
+import threading
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Any, NamedTuple, TypeVar
+
+_T = TypeVar("_T")
+_GRACE = 1.0  # seconds
+_SHUTDOWN_SECONDS = 3
+
+
+class Ending(NamedTuple):
+    """How a call ended. Its exception is carried as a value, since it may be a `SystemExit`."""
+
+    value: Any = None
+    error: BaseException | None = None
+
+
+def start(work: Callable[[], object]) -> threading.Thread:
+    thread = threading.Thread(target=work, name="casegrid", daemon=True)
+    thread.start()
+    return thread
+
+
+def _interrupt(thread: threading.Thread) -> None:
+    """Raises `SystemExit` in `thread` at its next line of Python, so that it neither spins nor acts on later cases."""
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit))
+
+
+def exit_promptly(code: int) -> None:
+    """Once the interpreter starts to shut down, it waits only briefly for the threads of a system that hung."""
+    timer = threading.Timer(_SHUTDOWN_SECONDS, os._exit, [code])
+    timer.daemon = True
+    threading._register_atexit(timer.start)  # type: ignore[attr-defined]  # `atexit` runs only after that wait
+
+
+class Lane:
+    """One thread that takes calls in turn, so that what a call makes there (an SQLite connection) serves the next."""
+
+    def __init__(self) -> None:
+        self._calls: SimpleQueue[Callable[[], Any] | None] = SimpleQueue()
+        self._endings: SimpleQueue[Ending] = SimpleQueue()
+        self._thread = start(self._serve)
+
+    def _serve(self) -> None:
+        while call := self._calls.get():
+            try:
+                self._endings.put(Ending(call()))
+            except BaseException as error:
+                self._endings.put(Ending(error=error))
+
+    def call(self, call: Callable[[], Any], timeout: float) -> Ending | None:
+        """None if time runs out, after which the lane is of no more use."""
+        self._calls.put(call)
+        try:
+            return self._endings.get(timeout=timeout)
+        except Empty:
+            _interrupt(self._thread)
+            self._calls.put(None)
+            return None
+
+    def close(self) -> None:
+        self._calls.put(None)
+        self._thread.join(_GRACE)
+
+
+class _DaemonExecutor(ThreadPoolExecutor):
+    """Serves `asyncio.to_thread`. Hung calls would fill the usual executor, and be waited for at exit."""
+
+    def submit(self, call: Callable[..., _T], /, *args: Any, **kwargs: Any) -> Future[_T]:
+        future: Future[_T] = Future()
+        future.set_running_or_notify_cancel()
+
+        def work() -> None:
+            try:
+                future.set_result(call(*args, **kwargs))
+            except BaseException as error:
+                future.set_exception(error)
+
+        start(work)
+        return future
+
+
+class Loop:
+    """An event loop on a thread of its own."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._loop.set_default_executor(_DaemonExecutor())
+        self._closing = self.is_blocked = False
+        self.blocker: object = None
+        """The coroutine that was running when the loop was found blocked."""
+        self._thread = start(self._serve)
+
+    def _serve(self) -> None:
+        asyncio.set_event_loop(self._loop)
+        while not self._closing:
+            with suppress(SystemExit, KeyboardInterrupt):  # a task's own, which whoever awaits it is given too
+                self._loop.run_forever()
+        if tasks := asyncio.all_tasks(self._loop):
+            for task in tasks:
+                task.cancel()
+            self._loop.run_until_complete(asyncio.wait(tasks, timeout=_GRACE))
+        self._loop.close()
+
+    def submit(self, coroutine: Coroutine[Any, Any, _T]) -> Future[_T]:
+        return asyncio.run_coroutine_threadsafe(coroutine, self._loop)
+
+    def probe(self) -> None:
+        """Sets `is_blocked` if some task keeps the loop from turning, and interrupts that task."""
+        turned = threading.Event()
+        self._loop.call_soon_threadsafe(turned.set)
+        if not self.is_blocked and not turned.wait(_GRACE) and not self.is_blocked:
+            task = asyncio.current_task(self._loop)
+            self.is_blocked, self.blocker = True, task and task.get_coro()
+            _interrupt(self._thread)
+
+    def close(self) -> None:
+        def stop() -> None:
+            self._closing = True
+            self._loop.stop()
+
+        self._loop.call_soon_threadsafe(stop)
+        self._thread.join(0 if self.is_blocked else 2 * _GRACE)

@@ -1,0 +1,125 @@
+"""What the pytest plugin does once a test asks for cases."""
+
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple, Unpack
+
+import pytest
+
+from casegrid.dataset.case import Case
+from casegrid.errors import CasegridError
+from casegrid.evaluation.driving.choosing import choose, parse_only
+from casegrid.evaluation.driving.driver import Driver
+from casegrid.evaluation.driving.hosting import Host
+from casegrid.evaluation.driving.options import PlayOptions, Target, check_options
+from casegrid.evaluation.driving.script import Script
+from casegrid.evaluation.driving.threads import exit_promptly
+from casegrid.evaluation.replies import text_of
+from casegrid.evaluation.results import Result
+from casegrid.evaluation.trace_files import read_traces
+from casegrid.evaluation.traces import Trace
+from casegrid.evaluation.verdicts import Scorer
+from casegrid.generation.existing import Restorer
+from casegrid.matrix.situations import RuleBook
+from casegrid.project import Project
+from casegrid.taxonomy.model import Taxonomy
+
+_RULED = ("rules", "model")
+
+
+class _Rules(NamedTuple):
+    taxonomy: Taxonomy
+    scorer: Scorer
+    book: RuleBook
+
+
+def _rules(root: Path) -> _Rules:
+    taxonomy = Project(root)._load(None)[0]
+    return _Rules(taxonomy, Scorer(taxonomy), RuleBook())
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except CasegridError as error:
+        raise pytest.fail.Exception(f"casegrid: {error}", pytrace=False) from None
+
+
+def _report(case: Case, trace: Trace, result: Result, cause: BaseException | None) -> str:
+    said = [(message.get("role"), text_of(message.get("content"))) for message in trace.messages or ()]
+    lines = [str(result), "", f"A correct system: {case.expected_behavior}"]
+    lines += [f"  {role}: {text}" for role, text in said if text]
+    return "\n".join([*lines, *(["", "".join(traceback.format_exception(cause))] if cause else [])])
+
+
+class Checker:
+    """The `casegrid` fixture. Only the verdict `pass` passes a test, so what cannot be verified is not green."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config, self._host, self._had_errors = config, Host(), False
+        self._rules = cache(_rules)
+        self._cases = cache(lambda root, suite: list(Project(root).cases(suite)))
+        self._origins: dict[int, tuple[Path, str]] = {}
+
+    def _root(self, folder: str | None) -> Path:
+        return self._config.rootpath / (folder or self._config.getini("casegrid_project"))
+
+    def _chosen(self, suite: str = "default", *, project: str | None = None, **only: Any) -> list[Case]:
+        stored = self._cases(root := self._root(project), suite)
+        self._origins |= {id(case): (root, suite) for case in stored}
+        if not (marked := list(choose(stored, only))):
+            raise CasegridError(f"The suite '{suite}' has no case with all of the marker's values.")
+        wanted = set(map(id, choose(stored, parse_only(self._config.getoption("casegrid_only")))))
+        return [case for case in marked if id(case) in wanted]
+
+    def parametrize(self, metafunc: pytest.Metafunc, marker: pytest.Mark) -> None:
+        with _plain_errors():
+            if "case" not in metafunc.fixturenames:
+                raise CasegridError(f"{metafunc.definition.name} has the casegrid marker, so it must take `case`.")
+            cases = self._chosen(*marker.args, **marker.kwargs)
+        metafunc.parametrize("case", cases, ids=[case.id for case in cases])
+
+    def _origin(self, case: Case) -> tuple[_Rules, str | None]:
+        """The rules of the case's project, and its suite if it is a stored case."""
+        fresh_from = getattr(case.provenance, "project", None)
+        root, suite = self._origins.get(id(case)) or (self._root(fresh_from), None if fresh_from else "default")
+        return self._rules(root), suite
+
+    def _verdict(self, case: Case, data: Trace | Mapping[str, Any], cause: BaseException | None = None) -> Result:
+        __tracebackhide__ = True
+        with _plain_errors():
+            (taxonomy, scorer, book), suite = self._origin(case)
+            [trace], *_ = read_traces([data if isinstance(data, Trace) else {"case_id": case.id, **data}]).values()
+            if trace.case_id != case.id:
+                raise CasegridError(f"This trace is of '{trace.case_id}', and the case is '{case.id}'.")
+            stale = None
+            if suite in taxonomy.suites and case.ground_truth.answer is None and case.ground_truth.source in _RULED:
+                stale = Restorer(taxonomy, taxonomy.suites[suite], book).why_stale(case)
+            result = scorer.score(case, trace, stale=stale)
+        self._had_errors |= result.verdict == "error"
+        if not result.passed:
+            raise AssertionError(_report(case, trace, result, cause))
+        return result
+
+    def check(self, case: Case, trace: Trace | Mapping[str, Any]) -> Result:
+        """Scores a trace that the test made itself. It needs no `case_id`."""
+        __tracebackhide__ = True
+        return self._verdict(case, trace)
+
+    def run(self, case: Case, agent: Target, **options: Unpack[PlayOptions]) -> Result:
+        """Plays the case with `agent`, as `casegrid run` does, and scores it."""
+        __tracebackhide__ = True
+        with _plain_errors(), ExitStack() as resources:
+            check_options(options, PlayOptions)
+            driver = Driver(agent, self._origin(case)[0].taxonomy, options, self._host, resources, concurrency=1)
+            trace, cause = driver.play(Script.of(case))
+        return self._verdict(case, trace, cause)
+
+    def close(self, exit_code: int) -> None:
+        self._host.close()
+        if self._had_errors:
+            exit_promptly(exit_code)
