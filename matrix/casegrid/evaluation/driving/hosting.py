@@ -19,7 +19,7 @@ class HeldUpError(Exception):
 
 def describe(error: BaseException) -> str:
     """The exception, and the line that raised it."""
-    said = shorten(traceback.format_exception_only(error)[-1], 300)
+    said = shorten("".join(traceback.format_exception_only(error)), 300).encode(errors="backslashreplace").decode()
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith("<")]
     return f"{said} ({Path(frames[-1].filename).name}:{frames[-1].lineno})" if frames else said
 

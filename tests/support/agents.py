@@ -1,0 +1,38 @@
+"""A small suite with follow-ups, and a correct agent for it."""
+
+from decimal import ROUND_HALF_UP, Decimal
+
+from support.projects import SHOP, TODAY, write_project
+
+CHATTY_SHOP = SHOP.replace(
+    "    outcomes:",
+    '    setup: {order: {price: "{{ item.price }}", age: "{{ age }}"}}\n'
+    "    follow_ups: [[Is that settled?]]\n    outcomes:",
+)
+
+
+def chatty_project(root, files=None):
+    project = write_project(root, CHATTY_SHOP, files)
+    project.generate(today=TODAY)
+    return project
+
+
+def refund_for(setup):
+    """The calls that are due."""
+    amount = (Decimal(str(setup["order"]["price"])) * Decimal("0.9")).quantize(Decimal("0.01"), ROUND_HALF_UP)
+    return [{"name": "pay", "arguments": {"amount": float(amount)}}] if setup["order"]["age"] <= 30 else []
+
+
+def correct(setup, memory):
+    if memory:
+        return "That is settled."
+    memory["answered"] = True
+    return {"reply": "I have looked into it.", "actions": refund_for(setup), "route": ["triage", "returns"]}
+
+
+def verdicts(scores):
+    return [result.verdict for result in scores.results]
+
+
+def errors(scores):
+    return [result.checks[0].actual for result in scores.results if result.verdict == "error"]
