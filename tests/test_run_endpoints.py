@@ -3,7 +3,7 @@ import json
 import pytest
 
 from casegrid import CasegridError, Endpoint
-from support.agents import chatty_project, correct, errors, refund_for, verdicts
+from support.agents import calling, chatty_project, correct, errors, refund_for, verdicts
 from support.chat_server import DROP, STALL, ChatServer, completion, error
 
 ROUTE = ["triage", "returns"]
@@ -14,12 +14,6 @@ VAGUE = {"id": "refund/guest/vague/1"}
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     return chatty_project(tmp_path_factory.mktemp("shop"))
-
-
-def calling(*calls):
-    functions = [{"name": call["name"], "arguments": json.dumps(call["arguments"])} for call in calls]
-    requests = [{"id": f"c{number}", "type": "function", "function": each} for number, each in enumerate(functions)]
-    return completion(None, "tool_calls", tool_calls=requests)
 
 
 def reporting(text, **report):
@@ -36,7 +30,7 @@ def test_tool_calls_are_answered_and_scored(shop, server):
     server.behave = shop_server
     assert verdicts(shop.run(agent=server.url, agent_model="shop-1")) == ["pass"] * 6
     body = next(request.body for request in server.requests if request.body["messages"][-1]["role"] == "tool")
-    assert (body["model"], body["messages"][-1]["tool_call_id"]) == ("shop-1", "c0")
+    assert (body["model"], body["messages"][-1]["tool_call_id"]) == ("shop-1", "pay-0")
     assert set(body) == {"model", "messages", "casegrid", "tools"}
     assert set(body["casegrid"]) == {"case_id", "trial", "scenario_id", "cell", "given", "setup"}
     [offered] = {json.dumps(request.body["tools"]) for request in server.requests}

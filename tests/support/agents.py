@@ -1,7 +1,9 @@
 """A small suite with follow-ups, and a correct agent for it."""
 
+import json
 from decimal import ROUND_HALF_UP, Decimal
 
+from support.chat_server import completion
 from support.projects import SHOP, TODAY, write_project
 
 CHATTY_SHOP = SHOP.replace(
@@ -28,6 +30,12 @@ def correct(setup, memory):
         return "That is settled."
     memory["answered"] = True
     return {"reply": "I have looked into it.", "actions": refund_for(setup), "route": ["triage", "returns"]}
+
+
+def calling(*calls):
+    functions = [{"name": call["name"], "arguments": json.dumps(call["arguments"])} for call in calls]
+    requests = [{"id": f"{each['name']}-{number}", "type": "function", "function": each} for number, each in enumerate(functions)]
+    return completion(None, "tool_calls", tool_calls=requests)
 
 
 def verdicts(scores):

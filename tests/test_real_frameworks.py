@@ -1,0 +1,93 @@
+"""Against Microsoft Agent Framework and the A2A SDK. Each test skips unless its packages are installed:
+
+pip install agent-framework-openai agent-framework-orchestrations "a2a-sdk[http-server]" uvicorn
+"""
+
+import json
+import socket
+import threading
+
+import pytest
+
+from support.agents import calling, chatty_project, correct, verdicts
+from support.chat_server import completion
+from support.projects import REPOSITORY, TODAY, copy_project
+
+pytestmark = pytest.mark.filterwarnings("default")
+
+
+def play_the_shops_model(request):
+    """Hands over, looks the order up, and refunds it within 30 days."""
+    messages, tools = request.body["messages"], [tool["function"]["name"] for tool in request.body["tools"]]
+    if "handoff_to_returns" in tools:
+        return calling({"name": "handoff_to_returns", "arguments": {}})
+    results = [message["content"] for message in messages if message["role"] == "tool"]
+    if not results:
+        return calling({"name": "get_order", "arguments": {"order_id": "the latest"}})
+    order = json.loads(results[0])
+    if order["delivered_days_ago"] > 30:
+        return completion("Returns close after 30 days.")
+    if len(results) > 1:
+        return completion(f"I've refunded ${order['subtotal']:.2f}.")
+    return calling(
+        {"name": "create_return", "arguments": {"order_id": order["id"], "items": order["items"]}},
+        {"name": "issue_refund", "arguments": {"order_id": order["id"], "amount": order["subtotal"], "method": "card"}},
+    )
+
+
+def test_the_agent_framework_example(tmp_path, server, monkeypatch):
+    pytest.importorskip("agent_framework_orchestrations")
+    for name, value in {"BASE_URL": server.url, "API_KEY": "none", "MODEL": "shop"}.items():
+        monkeypatch.setenv(f"OPENAI_{name}", value)
+    monkeypatch.syspath_prepend(REPOSITORY)
+    project, server.behave = copy_project(REPOSITORY, tmp_path), play_the_shops_model
+    project.generate("returns", today=TODAY)
+    scores = project.run("returns", agent="examples.with_agent_framework:agent", concurrency=4)
+    assert [str(result) for result in scores.results if not result.passed] == []
+    assert len(scores.results) == 27
+
+
+@pytest.mark.parametrize("as_task", [False, True])
+@pytest.mark.parametrize("binding", ["JSONRPC", "HTTP+JSON"])
+def test_an_agent_served_by_the_a2a_sdk(tmp_path, binding, as_task):
+    pytest.importorskip("a2a")
+    import uvicorn
+    from a2a import helpers, types
+    from a2a.server import agent_execution, request_handlers, routes, tasks
+    from google.protobuf.json_format import MessageToDict
+    from starlette.applications import Starlette
+
+    memories = {}
+
+    class Executor(agent_execution.AgentExecutor):
+        async def execute(self, context, queue):
+            setup = MessageToDict(context.message.metadata)["casegrid"]["setup"]
+            reply = correct(setup, memories.setdefault(context.context_id, {}))
+            is_first = isinstance(reply, dict)
+            message = helpers.new_text_message(reply["reply"] if is_first else reply, context_id=context.context_id)
+            message.metadata.update({"casegrid": reply} if is_first else {})
+            if not as_task:
+                return await queue.enqueue_event(message)
+            if is_first:
+                await queue.enqueue_event(helpers.new_task_from_user_message(context.message))
+            updater = tasks.TaskUpdater(queue, context.task_id, context.context_id)
+            return await (updater.requires_input if is_first else updater.complete)(message)
+
+        async def cancel(self, context, queue):
+            raise NotImplementedError
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        root = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        interface = types.AgentInterface(url=f"{root}/shop", protocol_binding=binding, protocol_version="1.0")
+        card = types.AgentCard(name="shop", supported_interfaces=[interface])
+        handler = request_handlers.DefaultRequestHandler(Executor(), tasks.InMemoryTaskStore(), card)
+        paths = [*routes.create_agent_card_routes(card), *routes.create_jsonrpc_routes(handler, "/shop")]
+        app = Starlette(routes=[*paths, *routes.create_rest_routes(handler, path_prefix="/shop")])
+        server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            assert verdicts(chatty_project(tmp_path).run(agent=f"a2a:{root}")) == ["pass"] * 6
+        finally:
+            server.should_exit = True
+            thread.join()
