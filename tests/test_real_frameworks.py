@@ -40,11 +40,11 @@ def test_the_agent_framework_example(tmp_path, server, monkeypatch):
     for name, value in {"BASE_URL": server.url, "API_KEY": "none", "MODEL": "shop"}.items():
         monkeypatch.setenv(f"OPENAI_{name}", value)
     monkeypatch.syspath_prepend(REPOSITORY)
-    project, server.behave = copy_project(REPOSITORY, tmp_path), play_the_shops_model
+    server.behave = lambda request: (200, play_the_shops_model(request)[1] | {"created": 0}, {})
+    project = copy_project(REPOSITORY, tmp_path)
     project.generate("returns", today=TODAY)
     scores = project.run("returns", agent="examples.with_agent_framework:agent", concurrency=4)
-    assert [str(result) for result in scores.results if not result.passed] == []
-    assert len(scores.results) == 27
+    assert [result.reason or result.verdict for result in scores.results] == ["pass"] * 27
 
 
 @pytest.mark.parametrize("as_task", [False, True])
@@ -68,7 +68,7 @@ def test_an_agent_served_by_the_a2a_sdk(tmp_path, binding, as_task):
             message.metadata.update({"casegrid": reply} if is_first else {})
             if not as_task:
                 return await queue.enqueue_event(message)
-            if is_first:
+            if not context.current_task:
                 await queue.enqueue_event(helpers.new_task_from_user_message(context.message))
             updater = tasks.TaskUpdater(queue, context.task_id, context.context_id)
             return await (updater.requires_input if is_first else updater.complete)(message)

@@ -16,6 +16,7 @@ from casegrid.evaluation.driving.choosing import Only, checked
 from casegrid.generation import template_writer
 from casegrid.generation.cases import assemble
 from casegrid.generation.jobs import prepare
+from casegrid.generation.restoring import MisfitError, Restoring
 from casegrid.matrix.cells import Block, Cell, Matrix
 from casegrid.matrix.givens import Domain, Fake, ManyRows, NoValueError, OneRow
 from casegrid.matrix.situations import RuleBook, Situation
@@ -72,8 +73,7 @@ def _on_a_threshold(situation: Situation, random: Random) -> Mapping[str, Any]:
     return others | random.choice(edge.points)
 
 
-@st.composite
-def _cases(draw: st.DrawFn, matrix: Matrix, blocks: list[Block], book: RuleBook) -> Case:
+def _case(draw: st.DrawFn, matrix: Matrix, blocks: list[Block], book: RuleBook, restoring: Restoring) -> Case:
     block: Block = _pick(draw, blocks)
     values = {level: _pick(draw, choices) for level, choices in block.axes.items()}
     if not matrix.exclusions.allow(values):
@@ -83,19 +83,18 @@ def _cases(draw: st.DrawFn, matrix: Matrix, blocks: list[Block], book: RuleBook)
     try:
         aiming, aims = draw(st.booleans()), _on_a_threshold(rules.situation(cell), Random(draw(_SEEDS)))
         for name, domain in rules.domains.items():
-            scope = cell.scenario.scope({**values, **givens})
             if name not in givens:
+                scope = cell.scenario.scope({**values, **givens})
                 givens[name] = _value(draw, domain, scope, aims.get(name, _NO_AIM) if aiming else _NO_AIM)
-            elif isinstance(domain, OneRow):
-                domain.admit_crossed(scope, givens[name])
         if any(value.edge for value in values.values()):
             givens |= aims
+        where = restoring.admit(cell, givens)
         job = prepare(matrix.taxonomy, f"{cell.name()}/1", cell, 1, {name: givens[name] for name in rules.domains})
         words = template_writer.write(job, Random(draw(_SEEDS)))
-    except (NoValueError, RetiredAgentError, template_writer.NoPhraseError):
+    except (MisfitError, NoValueError, RetiredAgentError, template_writer.NoPhraseError):
         reject()
     provenance = {"writer": "template", "project": str(matrix.taxonomy.root)}
-    return _FreshCase.model_validate(assemble(job, words, provenance, date.max))
+    return _FreshCase.model_validate(assemble(job, words, where, provenance, date.max))
 
 
 def cases(
@@ -120,4 +119,10 @@ def cases(
         raise CasegridError(
             f"No case can be drawn: {reasons[0] if reasons else f'the suite {suite} has no such cell'}."
         )
-    return _cases(matrix, blocks, book)
+    restoring = Restoring(taxonomy, declared)
+
+    @st.composite
+    def fresh_cases(draw: st.DrawFn) -> Case:  # it takes no arguments, since Hypothesis would print the taxonomy
+        return _case(draw, matrix, blocks, book, restoring)
+
+    return fresh_cases()

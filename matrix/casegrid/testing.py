@@ -22,8 +22,7 @@ from casegrid.evaluation.results import Result
 from casegrid.evaluation.trace_files import read_traces
 from casegrid.evaluation.traces import Trace
 from casegrid.evaluation.verdicts import Scorer
-from casegrid.generation.existing import Restorer
-from casegrid.matrix.situations import RuleBook
+from casegrid.generation.assessing import Assessor
 from casegrid.project import Project
 from casegrid.taxonomy.model import Taxonomy
 
@@ -33,12 +32,14 @@ _RULED = ("rules", "model")
 class _Rules(NamedTuple):
     taxonomy: Taxonomy
     scorer: Scorer
-    book: RuleBook
+    assessors: dict[str, Assessor]
 
 
 def _rules(root: Path) -> _Rules:
     taxonomy = Project(root)._load(None)[0]
-    return _Rules(taxonomy, Scorer(taxonomy), RuleBook())
+    return _Rules(
+        taxonomy, Scorer(taxonomy), {name: Assessor(taxonomy, suite) for name, suite in taxonomy.suites.items()}
+    )
 
 
 @contextmanager
@@ -92,13 +93,13 @@ class Checker:
     def _verdict(self, case: Case, data: Trace | Mapping[str, Any], cause: BaseException | None = None) -> Result:
         __tracebackhide__ = True
         with _plain_errors():
-            (taxonomy, scorer, book), suite = self._origin(case)
+            (_, scorer, assessors), suite = self._origin(case)
             [trace], *_ = read_traces([data if isinstance(data, Trace) else {"case_id": case.id, **data}]).values()
             if trace.case_id != case.id:
                 raise CasegridError(f"This trace is of '{trace.case_id}', and the case is '{case.id}'.")
             stale = None
-            if suite in taxonomy.suites and case.ground_truth.answer is None and case.ground_truth.source in _RULED:
-                stale = Restorer(taxonomy, taxonomy.suites[suite], book).why_stale(case)
+            if suite in assessors and case.ground_truth.answer is None and case.ground_truth.source in _RULED:
+                stale = assessors[suite].why_stale(case)
             result = scorer.score(case, trace, stale=stale)
         self._had_errors |= result.verdict == "error"
         if not result.passed:

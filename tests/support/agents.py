@@ -34,7 +34,10 @@ def correct(setup, memory):
 
 def calling(*calls):
     functions = [{"name": call["name"], "arguments": json.dumps(call["arguments"])} for call in calls]
-    requests = [{"id": f"{each['name']}-{number}", "type": "function", "function": each} for number, each in enumerate(functions)]
+    requests = [
+        {"id": f"{each['name']}-{number}", "type": "function", "function": each}
+        for number, each in enumerate(functions)
+    ]
     return completion(None, "tool_calls", tool_calls=requests)
 
 
