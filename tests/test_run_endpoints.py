@@ -30,7 +30,7 @@ def test_tool_calls_are_answered_and_scored(shop, server):
     server.behave = shop_server
     assert verdicts(shop.run(agent=server.url, agent_model="shop-1")) == ["pass"] * 6
     body = next(request.body for request in server.requests if request.body["messages"][-1]["role"] == "tool")
-    assert (body["model"], body["messages"][-1]["tool_call_id"]) == ("shop-1", "pay-0")
+    assert (body["model"], body["messages"][-1]["tool_call_id"]) == ("shop-1", "pay")
     assert set(body) == {"model", "messages", "casegrid", "tools"}
     assert set(body["casegrid"]) == {"case_id", "trial", "scenario_id", "cell", "given", "setup"}
     [offered] = {json.dumps(request.body["tools"]) for request in server.requests}

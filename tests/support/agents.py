@@ -34,10 +34,7 @@ def correct(setup, memory):
 
 def calling(*calls):
     functions = [{"name": call["name"], "arguments": json.dumps(call["arguments"])} for call in calls]
-    requests = [
-        {"id": f"{each['name']}-{number}", "type": "function", "function": each}
-        for number, each in enumerate(functions)
-    ]
+    requests = [{"id": each["name"], "type": "function", "function": each} for each in functions]
     return completion(None, "tool_calls", tool_calls=requests)
 
 
