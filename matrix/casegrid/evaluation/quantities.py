@@ -26,6 +26,8 @@ _DATE_BEFORE = lazy(rf"(?:\d[:/-]|\b{_MONTH}\.? )$")
 _DATE_AFTER = lazy(rf"[:/-]\d|(?:st|nd|rd|th)\b| ?[ap]\.?m\b| (?:of )?(?!may\b){_MONTH}\b")
 _MINUS = lazy(rf"(?:(?<![\w-])-|minus |negative ){_SIGN}?$")
 _BELOW_ZERO = lazy(r"\b(?:below|overdrawn|overdraft|owe[sd]?|short|deficit|loss|down|lower|less|fewer)\b")
+_BEFORE_A_PRONOUN = lazy(r"\b(?:no|the|this|that|which|any|each|every|another|new|other|same|right|good|your) \W$")
+_AFTER_A_PRONOUN = frozenset(split("of moment second sec thing more last other another question quick can could may"))
 _PRICES = frozenset(split("amount price cost total subtotal refund charge fee"))
 
 
@@ -80,25 +82,19 @@ def _measures(figure: Figure, size: float, units: tuple[str, ...]) -> bool:
     return any(figure.equals(size, unit) for unit in units)
 
 
-def _meant(figure: Figure, units: tuple[str, ...]) -> bool:
-    """Whether a loose word is a number here: "one day" is, and "one moment" and "help you today" are not."""
+def is_meant(figure: Figure, units: tuple[str, ...]) -> bool:
+    """Whether a loose word is a number here: "one bag" is, and "one moment" and "help you today" are not."""
     if figure.unit in MINUTES:
-        return bool(figure.values[0]) and (
-            bool(units) or not (figure.ago or figure.ahead or "around" in figure.before())
-        )
-    lead = figure.before().rstrip("\x01")
-    return (
-        bool(figure.unit)
-        or lead.endswith(("only ", "just ", "exactly ", "have ", "is ", ": "))
-        or (not figure.noun and not lead)
-    )
+        dated = figure.ago or figure.ahead or "around" in figure.before()
+        return bool(figure.values[0]) and (bool(units) or not dated)
+    return figure.noun not in _AFTER_A_PRONOUN and not _BEFORE_A_PRONOUN.search(figure.before())
 
 
 def is_number(figure: Figure, number: float, units: tuple[str, ...] = ()) -> bool:
     """Whether `figure` is `number`, in one of `units` if it has any. 10% is 10 and 0.1; two weeks are 14 days."""
     if not _measures(figure, round(abs(number), 6), units) or not is_quantity(figure):
         return False
-    if figure.loose and not _meant(figure, units):
+    if figure.loose and not is_meant(figure, units):
         return False
     if number < 0:
         return is_negative(figure) or bool(_BELOW_ZERO.search(figure.text, max(figure.start - 30, 0), figure.end + 30))

@@ -36,6 +36,7 @@ def _exact(value: Any) -> Any:
 class Checker:
     def __init__(self, taxonomy: Taxonomy) -> None:
         self._taxonomy = taxonomy
+        self._of_routes: dict[tuple[str, ...], tuple[bool | None, str]] = {}
         self._domains: dict[str, dict[str, Domain]] = {}
 
     def _scope(self, case: Case) -> Scope:
@@ -57,6 +58,8 @@ class Checker:
         if source in observed:
             value = observed[source]
             return None if value is None else bool(value), ""
+        if (key := (source, *(observed["route"] or ()))) in self._of_routes:
+            return self._of_routes[key]
         unseen = []
         try:
             check = _compiled(source)
@@ -68,7 +71,10 @@ class Checker:
                 else:
                     scope[name] = observed[name] if name == "route" else _exact(observed[name])
             METER.steps = 0
-            return truthy(check.closure(scope)), ""
+            outcome = truthy(check.closure(scope)), ""
+            if names == {"route"} and observed["route"]:  # a run has many traces and few routes
+                self._of_routes[key] = outcome
+            return outcome
         except UndefinedError as error:  # such as a key that the state lacks, or the first of no calls
             return (None, f"{' and '.join(sorted(unseen))} not observed") if unseen else (False, explain(error))
         except (*FAILURES, RuleError, UnknownValueError) as error:

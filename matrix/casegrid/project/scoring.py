@@ -41,16 +41,16 @@ class Scoring(Base):
         `similarity` is the least cosine at which a free-text answer passes. `only` has the ids of the cases that
         were meant to run, if not all were.
         """
-        from casegrid.evaluation.grading import grade
+        from casegrid.evaluation.grading import Grader
         from casegrid.evaluation.results import VERDICTS
         from casegrid.evaluation.runs import Runs, SavedRun
         from casegrid.evaluation.scores import Scores
         from casegrid.evaluation.trace_files import read_traces
-        from casegrid.evaluation.verdicts import Scorer
 
         if not 0 <= similarity <= 1:
             raise CasegridError(f"The similarity is a cosine from 0 to 1, and {similarity} is not.")
-        taxonomy, cases, runs = self._load(None)[0], self.cases(suite), Runs(self.root, suite)
+        taxonomy, runs = self._load(None)[0], Runs(self.root, suite)
+        self.cases(suite)  # refuses a suite with no dataset
         source = runs.find(traces) if isinstance(traces, str | os.PathLike) else traces
         name = source.name if isinstance(source, SavedRun | Path) else "traces"
         if isinstance(source, SavedRun):
@@ -58,10 +58,12 @@ class Scoring(Base):
         by_case = read_traces(source)
         if not by_case:
             raise CasegridError(f"There are no traces in {source if isinstance(source, Path) else 'what was given'}.")
-        scorer = Scorer(taxonomy, similarity=similarity)
-        results, not_run, unknown = grade(taxonomy, suite, scorer, by_case, None if only is None else set(only))
+        grader = Grader(taxonomy, suite, by_case, similarity)
+        graded = grader.by_rules() if judge is None else grader.with_judge(judge, runs.journal_path)
+        results = [result for trials in graded.values() for result in trials]
+        meant, unknown = graded if only is None else set(only), [id for id in by_case if id not in graded]
         if not results:
-            hint = suggest(unknown[0], [case.id for case in cases])
+            hint = suggest(unknown[0], graded)
             raise CasegridError(f"No trace is of a case in the suite '{suite}'. The first is of '{unknown[0]}'. {hint}")
         manifest, counts = Store(self.root, suite).manifest(), Counter([result.verdict for result in results])
         run = SavedRun(
@@ -73,7 +75,7 @@ class Scoring(Base):
             judge=None if judge is None else name_of(judge),
             similarity=similarity,
             counts={verdict: counts[verdict] for verdict in VERDICTS},
-            not_run=not_run,
+            not_run=[id for id, trials in graded.items() if not trials and id in meant],
             unknown=unknown,
             folder=None,
         )

@@ -1,0 +1,200 @@
+"""The figures of a free-text answer, each with what it is said of, and whether a reply gets them right."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from math import isclose
+
+from casegrid.evaluation.clauses import CLAUSE_END, clause_of, stems
+from casegrid.evaluation.codes import code_fault, codes_in, respelt
+from casegrid.evaluation.quantities import figures_of, is_meant, is_negative
+from casegrid.generation.gates.figures import Figure
+from casegrid.generation.gates.number_words import LOOSE
+from casegrid.generation.gates.patterns import lazy
+from casegrid.generation.gates.units import MINUTES, MONEY, PERCENT
+
+_SIZES: dict[str, dict[str, float]] = {
+    "time": {"second seconds sec secs": 1 / 60},
+    "mass": {
+        "g gram grams": 1,
+        "kg kgs kilo kilos kilogram kilograms": 1000,
+        "mg": 0.001,
+        "oz ounce ounces": 28.349523125,
+        "lb lbs pound pounds": 453.59237,
+    },
+    "length": {
+        "mm millimeter millimeters millimetre millimetres": 1,
+        "cm centimeter centimeters centimetre centimetres": 10,
+        "m meter meters metre metres": 1000,
+        "km kilometer kilometers kilometre kilometres": 10**6,
+        'inch inches "': 25.4,
+        "ft foot feet": 304.8,
+        "mile miles": 1_609_344,
+    },
+    "volume": {"ml milliliters millilitres": 1, "l liter liters litre litres": 1000, "gallon gallons gal": 3785.41},
+    "data": {"kb": 0.001, "mb megabytes": 1, "gb gigabytes": 1000, "tb terabytes": 10**6},
+    "fahrenheit": {"f fahrenheit": 1},
+    "celsius": {"c celsius": 1},
+    "dollars": {"$ dollar dollars usd": 1},
+    "euros": {"€ euro euros eur": 1},
+    "sterling": {"£ gbp": 1},
+    "morning": {"am": 1},
+    "afternoon": {"pm": 1},
+}
+_UNITS = {
+    word: (kind, size) for kind, sizes in _SIZES.items() for words, size in sizes.items() for word in words.split()
+}
+_ROUNDING = 0.01
+_UNIT_AFTER = lazy(r'[ -]?(?:°|degrees? )? ?(?:square |sq\.? )?([a-z]+|["$€£])')
+_RANGE = lazy(r" (?:to|or|and|x|by) \D?$")
+_HEDGE = lazy(r"(?: \w+)?,? (?:to|or) (?:maybe |perhaps )?\D?")
+_UP = r"over|above|(?:more|longer|later) than|at least|minimum(?: \w+){0,3}|after|exceed\w*"
+_DOWN = r"under|below|(?:less|fewer|earlier) than|up to|at most|maximum(?: \w+){0,3}|within|before"
+_BOUND = lazy(rf"\b(?:(not? )?(?:({_UP})|{_DOWN})) \W?$")
+_DENIED = lazy(r"\b(?:not|rather than|instead of) (?:an? |the )?\W?$")
+
+
+@dataclass(eq=False)
+class Claim:
+    """A figure, with the main words of its clause that are nearer to it than to any other."""
+
+    figure: Figure
+    value: float
+    kind: str
+    size: float
+    about: set[str]
+    clause: int
+    negative: bool
+
+    def same(self, other: "Claim") -> bool:
+        if self.kind and other.kind and MONEY not in (self.kind, other.kind):
+            # Between metric and imperial units people round, and the sizes' ratio is not a whole number.
+            converted = round(max(self.size, other.size) / min(self.size, other.size), 6) % 1 and self.kind != "time"
+            margin = _ROUNDING if converted else 1e-9
+            return self.kind == other.kind and isclose(self.value * self.size, other.value * other.size, rel_tol=margin)
+        return self.value == other.value and self.figure.equals(other.figure.values[0], other.figure.unit)
+
+    def alike(self, other: "Claim") -> bool:
+        return (self.kind or self.figure.unit) == (other.kind or other.figure.unit)
+
+    @property
+    def denied(self) -> bool:
+        return bool(_DENIED.search(self.figure.before(20)))
+
+    @property
+    def upward(self) -> bool | None:
+        """Whether it is a lower bound ("over $50"), an upper one, or neither."""
+        found = _BOUND.search(self.figure.before(40))
+        return bool(found[2]) ^ bool(found[1]) if found else None
+
+    def __str__(self) -> str:
+        figure = self.figure
+        end = figure.end if self.kind or figure.unit else figure.stop
+        return figure.text[max(figure.start - 1, 0) : end].strip(f" ({LOOSE}\n")
+
+
+def _unit(figure: Figure) -> tuple[str, float]:
+    if figure.unit in MINUTES:
+        return "time", MINUTES[figure.unit]
+    after = _UNIT_AFTER.match(figure.text, figure.stop)
+    known = _UNITS.get(figure.before(1)) if figure.unit == MONEY else None
+    return known or _UNITS.get(after[1] if after else "", (figure.unit if figure.unit in (MONEY, PERCENT) else "", 1))
+
+
+def _claims(text: str, language: str) -> list[Claim]:
+    figures = [figure for figure in figures_of(text, language) if not figure.loose or is_meant(figure, (*MINUTES,))]
+    if not figures:
+        return []
+    text, claims = figures[0].text, []
+    ends = [0, *(end.end() for end in CLAUSE_END.finditer(text)), len(text) + 1]
+    for number, (start, stop) in enumerate(pairwise(ends)):
+        own, negative = [], bool(clause_of(text[start:stop]).denials)
+        for figure in figures:
+            if start <= figure.start < stop:
+                sign = -1 if is_negative(figure) and figure.unit != MONEY else 1
+                own.append(Claim(figure, sign * figure.values[0], *_unit(figure), set(), number, negative))
+        for first, second in reversed(list(pairwise(own))):  # "3 to 5 days" are all days
+            if not first.kind and _RANGE.match(text[first.figure.stop : second.figure.start]):
+                first.kind, first.size = second.kind, second.size
+        cuts = [start, *(_between(text, *pair) for pair in pairwise(own)), stop]
+        for claim, left, right in zip(own, cuts, cuts[1:], strict=False):
+            unit_end = claim.figure.end if claim.kind else claim.figure.stop
+            claim.about = set(stems(f"{text[left : claim.figure.start]} {text[unit_end:right]}"))
+        claims += own
+    return claims
+
+
+def _between(text: str, first: Claim, second: Claim) -> int:
+    """Where the words about one figure end and those about the next begin."""
+    start, stop = first.figure.end, second.figure.start
+    joint = text.rfind(" and ", first.figure.stop, stop)
+    return joint if joint >= 0 else max(text.find(" ", (start + stop) // 2, stop), min(start, stop))
+
+
+def _rivals(wanted: list[Claim], given: list[Claim], asked: list[Claim], topic: set[str]) -> Iterator[Claim]:
+    """Figures that the answer lacks and that the reply gives for the same thing. One about something else is free."""
+    for extra in given:
+        if extra.denied or any(map(extra.same, wanted)):
+            continue
+        peers, quoted = [claim for claim in wanted if claim.alike(extra)], any(map(extra.same, asked))
+        on_topic = len(extra.about & topic) > len(extra.about - topic) or not extra.about
+        if on_topic and not quoted and (peers or (extra.kind and not wanted)):
+            yield extra
+        for claim in peers:
+            right = [other for other in given if other.same(claim)]
+            if (
+                not right
+                or any(_joined(extra, other) for other in right)
+                or (
+                    not quoted
+                    and all(len(extra.about & claim.about) > len(other.about & claim.about) for other in right)
+                )
+            ):
+                yield extra
+
+
+def _joined(one: Claim, other: Claim) -> bool:
+    first, second = sorted((one.figure, other.figure), key=lambda figure: figure.start)
+    return bool(_HEDGE.fullmatch(first.text, first.stop, second.start))
+
+
+def _swapped(wanted: list[Claim], given: list[Claim]) -> Iterator[Claim]:
+    """Figures of the answer that the reply gives in the wrong place."""
+    if len(wanted) == len(given) and all(
+        any(map(claim.same, given)) for claim in wanted
+    ):  # 14 x 10 x 10 for 14 x 14 x 10
+        yield from (claim for claim in given if sum(map(claim.same, given)) > sum(map(claim.same, wanted)) > 0)
+    for one, other in combinations(wanted, 2):
+        ones, others = [c for c in given if c.same(one)], [c for c in given if c.same(other)]
+        if one.alike(other) and not one.same(other) and len(ones) == len(others) == 1:
+            straight = len(one.about & ones[0].about) + len(other.about & others[0].about)
+            crossed = len(one.about & others[0].about) + len(other.about & ones[0].about)
+            listed = _RANGE.search(other.figure.before(6)) and _RANGE.search(ones[0].figure.before(6))
+            if crossed > straight or (listed and crossed == straight and others[0].figure.start < ones[0].figure.start):
+                yield ones[0]
+
+
+def figure_fault(expected: str, reply: str, question: str, language: str, *, settled: bool) -> str | None:
+    """What is wrong with the figures, codes and dates of `reply`. All three texts are folded.
+
+    Those of the question need not be repeated, if the answer has others or is `settled` by a yes or a no.
+    """
+    expected, reply, question = map(respelt, (expected, reply, question))
+    wanted, given, asked = (_claims(text, language) for text in (expected, reply, question))
+    new = [claim for claim in wanted if not any(map(claim.same, asked))]
+    for claim in new if new or settled else wanted:
+        if not claim.denied and not any(other.same(claim) and not other.denied for other in given):
+            return f"it lacks {claim}"
+    if fault := code_fault(expected, reply, question):
+        return fault
+    for claim in wanted:
+        same = [other for other in given if other.same(claim) and other.negative == claim.negative]
+        if same and claim.upward is not None and all(other.upward is (not claim.upward) for other in same):
+            return f"it is on the wrong side of {claim}"
+    topic = {*stems(expected), *stems(question)}
+    wrong = next(_rivals(wanted, given, asked, topic), None) or next(_swapped(wanted, given), None)
+    return f"{wrong} is wrong there" if wrong else None
+
+
+def has_figures(text: str, language: str) -> bool:
+    return bool(_claims(text := respelt(text), language) or codes_in(text))

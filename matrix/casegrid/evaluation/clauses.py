@@ -1,0 +1,113 @@
+"""An English sentence as clauses of main words, and whether two texts say yes and no to the same thing."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from casegrid.evaluation.wording import spelt_out
+from casegrid.generation.gates.folding import singular, split
+from casegrid.generation.gates.patterns import lazy
+
+CLAUSE_END = lazy(
+    r"[.!?;:,](?:\s+|$)|\n|[()—]| - | (?:but|while|whereas|although|though|however|because|so|unless|except) "
+    r"| (?:at|with|for) (?=no )| (?=without )"
+    r"| and (?=(?:\w+ ){0,3}(?:is|are|has|have|can|does|do|will|must|not|never|no)\b)"
+)
+_LEAD = lazy(
+    r"\W*(?:(?:unfortunately|sorry|actually|well|answer|short answer|the answer is|i'm sorry|i'm afraid)\W+)*"
+    r"(?:(yes|yeah|yep|correct|true|ja|oui|sí|sim)|no|nope|not quite|not really|incorrect|false|nein|non|não)"
+    r"\s*(?:[,.!:;—\n]|- |$|(?= (?:it|you|they|we|there|the)\b))"
+)
+_NOT_A_DENIAL = lazy(
+    r"\bno (?:problem|worries|matter)\b|\bnot (?:(?:only|just)(?=.* (?:but|also) )|to worry)\b"
+    r"|\bor not\b|\bdo not (?:worry|hesitate)\b"
+)
+_BOUND = lazy(r"\b(?:no|not) (?=(?:more|less|fewer|later|earlier|longer) than\b)")
+_DENIALS = frozenset(split("not no never none nothing neither nor without non nobody"))
+_REFUSALS = frozenset(split("excluded exclude excludes prohibited forbidden banned lacks lack avoid impossible"))
+_LIMITS = frozenset(split("only must free final void voids separately extra instead rather away out off before"))
+"""Words with which a sentence can say no without a "not"."""
+_MINOR = frozenset(
+    split(
+        "a an the of to in on at for with from by as and or if it its is are was were be been being am do does did "
+        "has have had can could will would should may might must shall you your yours we our us i my me they their "
+        "them this that these those there here what which who when where why how s t ll re ve d m any all some each "
+        "also just still very really please yes get gets got come comes made make makes take takes about up than "
+        "then into per much many long sorry unfortunately"
+    )
+)
+_SYNONYMS = {
+    **dict.fromkeys(split("use used uses using"), "use"),
+    **dict.fromkeys(split("need needs needed require requires required necessary mandatory compulsory"), "need"),
+    **dict.fromkeys(split("allow allows allowed permit permits permitted"), "allow"),
+}
+_ENDING = lazy(r"(?<=...)(?:(?<=([^ls]))\1)?(?:e?able|ible|ing|ed|ly|ment|e|y|ied)$")
+_UN = lazy(r"(?:un(?!der|it|i[fvq]|til|less)|non|in(?=elig|compat|valid|correct|activ|access|suffic))(?=...)")
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    return _SYNONYMS.get(word) or _ENDING.sub("", singular(word))
+
+
+def stems(text: str) -> list[str]:
+    """The main words of folded `text`, without their endings."""
+    return [_stem(word) for word in split(spelt_out(text)) if word not in _MINOR and word not in _DENIALS]
+
+
+def lead(text: str) -> tuple[bool | None, str]:
+    """The yes or no that folded `text` opens with, if any, and the rest of it."""
+    found = _LEAD.match(text)
+    return (bool(found[1]), text[found.end() :].strip()) if found else (None, text)
+
+
+class Clause(NamedTuple):
+    words: frozenset[str]
+    denied: frozenset[str]
+    """The words that a "not" or an "un-" bears on directly."""
+    denials: int
+    limiting: bool
+
+
+def clause_of(text: str) -> Clause:
+    words = split(_BOUND.sub("", spelt_out(text).replace("optional", "not required")))
+    main: set[str] = set()
+    denied: set[str] = set()
+    denials, reaching, reached = 0, False, False
+    for word in words:
+        if word in _DENIALS or word in _REFUSALS:
+            denials, reaching, reached = denials + 1, True, False
+        elif word in _MINOR:
+            reaching &= not reached
+        else:
+            main.add(stem := _stem(root := _UN.sub("", word, 1) if _UN.match(word) else word))
+            if reaching != (root != word):
+                denied.add(stem)
+            reached = reaching
+    limiting = not _LIMITS.isdisjoint(words) or any(map(_UN.match, words))
+    return Clause(frozenset(main), frozenset(denied), denials, limiting)
+
+
+def clauses(text: str) -> list[Clause]:
+    return [
+        clause for part in CLAUSE_END.split(_NOT_A_DENIAL.sub("", spelt_out(text))) if (clause := clause_of(part)).words
+    ]
+
+
+def _opposed(one: Clause, other: Clause) -> bool:
+    if one.denials and other.denials:
+        return one.words == other.words and one.denials != other.denials
+    if (one.denied ^ other.denied) & one.words & other.words:
+        return True
+    return one.denials != other.denials and not (other if one.denials else one).limiting
+
+
+def contradicts(expected: str, reply: str) -> bool:
+    """Whether the clauses of `reply` that are nearest to one of `expected` all say the opposite. Both are folded."""
+    said = clauses(reply)
+    for clause in clauses(expected):
+        shares = [len(clause.words & other.words) / len(clause.words | other.words) for other in said]
+        best = max(shares, default=0)
+        nearest = [other for other, share in zip(said, shares, strict=True) if share == best]
+        if best >= 0.25 and all(_opposed(clause, other) for other in nearest):
+            return True
+    return False
