@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from casegrid.cli import main
 from support.chat_server import ChatServer
-from support.projects import write_project
+from support.projects import SHOP, TODAY, write_project
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -27,6 +27,14 @@ def _no_real_services(monkeypatch):
 def project(tmp_path):
     """Writes a project from YAML text or a dict, plus other files by path, and returns it."""
     return lambda taxonomy, files=None: write_project(tmp_path, taxonomy, files)
+
+
+@pytest.fixture
+def shop(project):
+    """The usual small project, with its six cases written."""
+    shop = project(SHOP)
+    shop.generate(today=TODAY)
+    return shop
 
 
 @dataclass

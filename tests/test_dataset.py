@@ -4,22 +4,11 @@ from datetime import date
 import pytest
 
 from casegrid import CasegridError
-from support.projects import SHOP, TODAY, generated, snapshot, stored, write_project
-
-
-@pytest.fixture
-def shop(project):
-    shop = project(SHOP)
-    shop.generate(today=TODAY)
-    return shop
+from support.projects import SHOP, TODAY, generated, save, snapshot, stored, write_project
 
 
 def cases_file(project):
     return project.root / "datasets/default/cases.jsonl"
-
-
-def save(project, cases):
-    cases_file(project).write_text("".join(json.dumps(case) + "\n" for case in cases))
 
 
 def test_the_seed_decides_the_bytes(shop, tmp_path_factory):

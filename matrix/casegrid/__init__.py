@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from casegrid.project import Project
     from casegrid.review.decisions import Decided, Decision
     from casegrid.review.findings import Applied, Finding, Review
+    from casegrid.review.importing import Imported
     from casegrid.taxonomy.schema import json_schema
 
 __all__ = [
@@ -36,6 +37,7 @@ __all__ = [
     "Explanation",
     "FilterReport",
     "Finding",
+    "Imported",
     "Model",
     "ModelError",
     "Options",
@@ -70,6 +72,7 @@ _HOMES = {
     "project": ("Project",),
     "review.decisions": ("Decided", "Decision"),
     "review.findings": ("Applied", "Finding", "Review"),
+    "review.importing": ("Imported",),
     "taxonomy.schema": ("json_schema",),
 }
 

@@ -70,6 +70,16 @@ def stored(project, suite="default"):
     return [json.loads(line) for line in (project.root / "datasets" / suite / "cases.jsonl").read_bytes().splitlines()]
 
 
+def save(project, cases, suite="default"):
+    """Writes `cases.jsonl`, as a person's editor would."""
+    (project.root / "datasets" / suite / "cases.jsonl").write_text("".join(json.dumps(case) + "\n" for case in cases))
+
+
+def work(project, suite="default", today=TODAY, **options):
+    """What a review asks for, by case."""
+    return {f.id: (f.action, *f.causes) for f in project.review(suite, today=today, **options).cases if f.causes}
+
+
 def generated(project, suite="default", **options):
     project.generate(suite, today=TODAY, **options)
     return stored(project, suite)

@@ -1,6 +1,7 @@
-"""The commands that record a person's decision."""
+"""The commands that record people's decisions and take in their cases."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Exit, Option
@@ -126,3 +127,31 @@ def edit(
 
 
 _add_command("release", "Hand edited cases back to the rules, for the next review to mend.")
+
+
+@app.command("import")
+def import_command(
+    context: Context,
+    file: Annotated[Path, Argument(help="Cases, or questions and answers: CSV, TSV, XLSX, JSON or JSONL.")],
+    suite: InSuite = "default",
+    question_column: Annotated[str | None, Option(metavar="NAME", help="If it has no usual name.")] = None,
+    answer_column: Annotated[str | None, Option(metavar="NAME", help="If it has no usual name.")] = None,
+    sheet: Annotated[str | None, Option(metavar="NAME", help="A workbook's sheet; by default the first.")] = None,
+    by: By = None,
+    today: Today = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add hand-written cases to a suite, or start one with them."""
+    done = casegrid.Project(context.obj).import_cases(
+        file,
+        suite=suite,
+        question_column=question_column,
+        answer_column=answer_column,
+        sheet=sheet,
+        by=by,
+        today=day(today),
+    )
+    if as_json:
+        return say_json([done], indent=True)
+    counts = f"{len(done.added):,} added, {len(done.updated):,} updated, {len(done.unchanged):,} unchanged"
+    return say(f"{done.suite}, version {done.version}: {counts}.")

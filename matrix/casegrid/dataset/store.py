@@ -7,7 +7,8 @@ from pathlib import Path
 
 import orjson
 
-from casegrid.dataset.lines import Line, Span, Spools, cases_in, line_number, parse
+from casegrid.dataset.case import Case
+from casegrid.dataset.lines import Line, Span, Spools, cases_in, line_number, parse, texts_in
 from casegrid.dataset.manifest import FORMAT_VERSION, Format, Manifest
 from casegrid.dataset.staging import Staging
 from casegrid.errors import CasegridError
@@ -63,6 +64,11 @@ class Store:
     def archive(self) -> Path:
         """The file of retired and rejected cases."""
         return self.staging.path(ARCHIVE)
+
+    def rejected(self) -> Iterator[Case]:
+        for text, _ in texts_in(self.archive):
+            if b'"rejected"' in text and (case := parse(Case, text, self.archive)[0]).freshness.status == "rejected":
+                yield case
 
     def read(self, spans: Iterable[Span], spools: Spools) -> Iterator[bytes]:
         with ExitStack() as files:  # closed before the file is replaced, as Windows requires

@@ -7,7 +7,7 @@ from functools import cached_property
 import orjson
 
 from casegrid.dataset.case import BY_A_PERSON, Case
-from casegrid.dataset.lines import Spools, parse, texts_in
+from casegrid.dataset.lines import Spools
 from casegrid.dataset.store import Store
 from casegrid.generation.assessing import Assessor
 from casegrid.generation.entries import Entry, Standing, survey
@@ -22,12 +22,6 @@ from casegrid.taxonomy.model import Taxonomy
 REJECTED = "a person rejected the case"
 
 
-def _rejected(store: Store) -> Iterator[Case]:
-    for text, _ in texts_in(store.archive):
-        if b'"rejected"' in text and (case := parse(Case, text, store.archive)[0]).freshness.status == "rejected":
-            yield case
-
-
 def _cells(restoring: Restoring, cases: Iterable[Case]) -> Iterator[tuple[Case, Cell]]:
     for case in cases:
         if case.provenance.added_by != BY_A_PERSON:
@@ -37,7 +31,7 @@ def _cells(restoring: Restoring, cases: Iterable[Case]) -> Iterator[tuple[Case, 
 
 def kept_cells(store: Store, restoring: Restoring) -> Iterator[Cell]:
     """The cells that a covering array has to keep."""
-    for cases in ((line.case for line in store.lines()), _rejected(store)):
+    for cases in ((line.case for line in store.lines()), store.rejected()):
         yield from (cell for _, cell in _cells(restoring, cases))
 
 
@@ -54,7 +48,7 @@ class Stock:
         self.plan = Plan(self.matrix, self.book, self.seed)
         self._place()
         self.rejected = {
-            f"{cell.name()}/{case.variant}": case.id for case, cell in _cells(self.assessor, _rejected(self.store))
+            f"{cell.name()}/{case.variant}": case.id for case, cell in _cells(self.assessor, self.store.rejected())
         }
         """The ids of the cases that people rejected, by slot."""
         missing = self.manifest.missing if self.manifest else {}

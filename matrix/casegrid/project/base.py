@@ -36,14 +36,16 @@ class Base:
         (folder / "taxonomy.schema.json").write_bytes(orjson.dumps(json_schema(), option=orjson.OPT_INDENT_2))
         return project
 
-    def _inspect(self, book: RuleBook | None) -> tuple[Taxonomy, list[Problem]]:
-        """With no `book`, the rules are not run."""
-        undeclared = undeclared_suites(self.root)
+    def _inspect(self, book: RuleBook | None, new_suite: str | None = None) -> tuple[Taxonomy, list[Problem]]:
+        """With no `book`, the rules are not run. `new_suite` is about to get cases, and need not be declared."""
+        undeclared = [*undeclared_suites(self.root), *filter(None, [new_suite])]
         if undeclared and not (self.root / "taxonomy").exists():
             taxonomy, problems = no_taxonomy(self.root), list[Problem]()
         else:
             taxonomy, problems = load_taxonomy(self.root)
-        taxonomy.undeclared.update((name, suite_without_cells(name)) for name in undeclared)
+        taxonomy.undeclared.update(
+            (name, suite_without_cells(name)) for name in undeclared if name not in taxonomy.suites
+        )
         if book:
             problems += check_rules(taxonomy, book, taxonomy.scenarios.values())
         if (self.root / "templates").is_dir():
@@ -52,8 +54,8 @@ class Base:
             problems += Prompter(taxonomy).check()
         return taxonomy, sorted(set(problems))
 
-    def _load(self, book: RuleBook | None) -> tuple[Taxonomy, list[Problem]]:
-        taxonomy, problems = self._inspect(book)
+    def _load(self, book: RuleBook | None, new_suite: str | None = None) -> tuple[Taxonomy, list[Problem]]:
+        taxonomy, problems = self._inspect(book, new_suite)
         if any(problem.severity == "error" for problem in problems):
             raise TaxonomyError(*problems)
         return taxonomy, problems

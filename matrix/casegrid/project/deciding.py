@@ -3,16 +3,19 @@
 import getpass
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from casegrid.errors import CasegridError
+from casegrid.generation.stock import Stock
 from casegrid.project.reviewing import Reviewing
 from casegrid.replacing import replace_file
 
 if TYPE_CHECKING:
     from casegrid.review.decisions import Decided, Decision
+    from casegrid.review.importing import Imported
     from casegrid.review.selecting import Where
 
 
@@ -101,3 +104,23 @@ class Deciding(Reviewing):
             cases = sorted(select(stock, where or {}, today or date.today()), key=lambda c: c[1].action != "confirm")
         replace_file(path, [review_workbook(cases)])
         return len(cases)
+
+    def import_cases(
+        self,
+        file: str | os.PathLike[str],
+        *,
+        suite: str = "default",
+        question_column: str | None = None,
+        answer_column: str | None = None,
+        sheet: str | None = None,
+        by: str | None = None,
+        today: date | None = None,
+    ) -> "Imported":
+        """Adds hand-written cases, or a table of questions and answers. The suite need not be declared."""
+        from casegrid.review.imported_rows import read_rows
+        from casegrid.review.importing import import_rows
+
+        rows = list(read_rows(path := Path(file), question_column, answer_column, sheet))
+        with ExitStack() as resources:
+            stock = Stock(self._load(None, new_suite=suite)[0], suite, None, resources)
+            return import_rows(stock, rows, path, by or getpass.getuser(), today or date.today())
