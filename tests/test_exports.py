@@ -108,7 +108,7 @@ def test_a_ragas_file_holds_one_kind_of_sample(shop):
     assert (question["user_input"], question["reference"]) == ("How long may a lamp be returned?", "14 days")
     assert question["reference_contexts"] == ["Returns take 14 days | no more."]
     with (shop.root / "datasets/kb/cases.jsonl").open("a") as file:
-        file.write(json.dumps(stored(shop)[0]).replace('"rules"', '"imported"') + "\n")
+        file.write(json.dumps(stored(shop)[0]) + "\n")
     assert {type(record["user_input"]) for record in exported(shop, "ragas", "kb").values()} == {list}
 
 
@@ -170,6 +170,14 @@ def test_stale_cases_are_left_out_and_named(shop, cli, monkeypatch, cores):
     assert f"    {LATE}: policy.days 14 -> 15\n" in result.out
     kept = [case for case in stored(shop) if case["ground_truth"]["outcome"] != "late"]
     assert json.loads((shop.root / "out.json").read_text()) == kept
+
+
+def test_a_persons_answer_is_left_out_once_its_fact_changes(shop):
+    edit(shop, ', "truth_digest": "0"', "", "datasets/kb/cases.jsonl")
+    edit(shop, '"due_on"', '"depends_on": {"truth": {"policy.days": 14}}, "due_on"', "datasets/kb/cases.jsonl")
+    assert shop.export("kb", format="json", output="out.json").complete
+    edit(shop, "days: 14", "days: 15")
+    assert shop.export("kb", format="json", output="out.json").stale["kb/1"] == "policy.days 14 -> 15"
 
 
 @pytest.mark.parametrize("name", FORMATS)

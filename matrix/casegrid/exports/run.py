@@ -3,23 +3,22 @@
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from casegrid.dataset.case import Case, GroundTruth
+from casegrid.dataset.case import Case
 from casegrid.dataset.digests import words_digest
-from casegrid.dataset.store import Line, Store
-from casegrid.errors import CasegridError
+from casegrid.dataset.lines import Line
+from casegrid.dataset.store import Store
+from casegrid.errors import CasegridError, Place
 from casegrid.exports.formats import content
 from casegrid.exports.samples import Observed, Sample
-from casegrid.generation.existing import Restorer
+from casegrid.generation.assessing import Assessor
 from casegrid.generation.forking import processes, side_by_side
-from casegrid.matrix.situations import RuleBook
 from casegrid.replacing import replace_file
-from casegrid.taxonomy.model import Taxonomy
+from casegrid.taxonomy.model import Suite, Taxonomy
 
-_BATCH = 200
+_BATCH = 21  # larger ones fall out of the processor's cache
 _WORTH_FORKING = 2_000_000  # bytes of cases
 
 Step = tuple[list[Line], dict[str, str]]
@@ -45,18 +44,21 @@ class ExportReport:
         return self.exported > 0 and not self.stale and not self.unanswered
 
 
-def _rests_on_rules(truth: GroundTruth) -> bool:
-    return truth.answer is None and truth.source in ("rules", "model")
+def _from_documents(case: Case, taxonomy: Taxonomy) -> bool:
+    """Whether it is a generated question with a passage in place of a scenario, which the rules know nothing of."""
+    generated = case.ground_truth.answer is not None and case.provenance.truth_digest is not None
+    return generated and case.scenario_id not in taxonomy.scenarios
 
 
 def _checked(taxonomy: Taxonomy, store: Store, suite: str, share: int, shares: int) -> Iterator[Step]:
     """Each batch of cases, and the stale ones in this share of it. Only the first share hands the cases on."""
-    restorer, lines = cache(lambda: Restorer(taxonomy, taxonomy.suite(suite), RuleBook())), store.lines()
+    assessor = Assessor(taxonomy, taxonomy.suites.get(suite) or Suite(suite, Place(""), {}, {}, None, 1))
+    lines = store.lines()
     while batch := list(islice(lines, _BATCH)):
         # The first share also writes the file, so it checks half as many as each of the others.
-        mine = [case for at, (case, *_) in enumerate(batch) if (at % (2 * shares - 1) + 1) // 2 == share]
-        ruled = [case for case in mine if _rests_on_rules(case.ground_truth)]
-        yield [] if share else batch, {case.id: cause for case in ruled if (cause := restorer().why_stale(case))}
+        mine = [line.case for at, line in enumerate(batch) if (at % (2 * shares - 1) + 1) // 2 == share]
+        causes = {case.id: assessor.why_stale(case) for case in mine if not _from_documents(case, taxonomy)}
+        yield [] if share else batch, {id: cause for id, cause in causes.items() if cause}
 
 
 def _answers(observed: Observed, case: Case) -> bool:
@@ -91,6 +93,7 @@ def _check_place(output: Path, root: Path) -> None:
 
 def export(taxonomy: Taxonomy, suite: str, name: str, output: Path, run: Run) -> ExportReport:
     store = Store(taxonomy.root, suite)
+    store.require()
     _check_place(output, taxonomy.root)
     if name == "ragas" and any(line.case.ground_truth.answer is None for line in store.lines()):
         name = "ragas-conversations"  # only these have a place for tool calls, and a file holds one kind

@@ -48,5 +48,4 @@ class Exporting(Base):
         name = format_name(format, output := Path(output), with_run=run is not None)
         check_output(output, [] if run is None else [Path(run)])
         taxonomy, _ = self._load(None)
-        self.cases(suite)  # says so if there is no dataset
         return export(taxonomy, suite, name, output, None if run is None else _observed(taxonomy, suite, run))
