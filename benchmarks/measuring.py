@@ -29,7 +29,7 @@ class Sample:
     output: str
 
 
-def measure(command: Sequence[object], folder: Path) -> Sample:
+def measure(command: Sequence[object], folder: Path, *, exit_code: int = 0) -> Sample:
     """Runs `command` with `folder` as its home, and without the caller's keys, endpoints or proxies."""
     arguments = [str(part) for part in command]
     environment = {"PATH": os.environ.get("PATH", ""), "HOME": str(folder), "PYTHONUTF8": "1"}
@@ -43,7 +43,7 @@ def measure(command: Sequence[object], folder: Path) -> Sample:
             child.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
-        if child.returncode:
+        if child.returncode != exit_code:
             said = f"{output.read()[-2000:]}{errors.read()[-2000:]}"
             raise BenchmarkError(f"`{' '.join(arguments)}` exited with {child.returncode}:\n{said}")
         return Sample(seconds, usage.ru_maxrss * _MAXRSS_BYTES / 1e6, output.read())

@@ -1,4 +1,4 @@
-"""Times start-up and generation with the template writer. Exits 1 if a target is missed or a run fails."""
+"""Times start-up, generation with the template writer, and review. Exits 1 if a target is missed or a run fails."""
 
 import json
 import sys
@@ -16,6 +16,8 @@ from projects import CASEGRID, HERE, PARTS, cases_file, enlarged, example, whole
 
 CASES = {"default": 400, "large": 100_000}
 LARGE_EXAMPLE, LARGE_WHOLESALER = partial(enlarged, example, 50), partial(enlarged, wholesaler, 250)
+
+WINDOW = ("return_days: 30", "return_days: 45")
 
 Builder = Callable[[Path], None]
 
@@ -54,6 +56,20 @@ def already_finished(build: Builder, suite: str) -> Iterator[Sample]:
             yield generate(folder, suite, to_write=0)
 
 
+def reviewed(build: Builder, suite: str, *edit: str) -> Iterator[Sample]:
+    """After one text in the taxonomy has given way to another."""
+    with TemporaryDirectory() as name:
+        build(folder := Path(name))
+        generate(folder, suite, to_write=CASES[suite])
+        for path in (folder / "taxonomy").glob("*.yaml"):
+            path.write_text(path.read_text().replace(*edit))
+        while True:
+            sample = measure([CASEGRID, "review", suite, "--json"], folder, exit_code=1)
+            if not json.loads(sample.output)["counts"]["reannotate"]:
+                raise BenchmarkError("The review found no case to re-annotate.")
+            yield replace(sample, output="")
+
+
 def through_api() -> Iterator[Sample]:
     while True:
         with TemporaryDirectory() as name:
@@ -87,6 +103,8 @@ ROWS = {
     "again": Row("`generate` on the finished 100,000", partial(already_finished, LARGE_EXAMPLE, "large"), 3),
     "table-small": Row(f"400 cases, a table of {PARTS:,} rows", partial(from_nothing, wholesaler, "default"), 5, 1),
     "table-large": Row("100,000 cases, the same table", partial(from_nothing, LARGE_WHOLESALER, "large"), 3, 30, 400),
+    "review": Row("`review` of 400, a longer return window", partial(reviewed, example, "default", *WINDOW), 7, 0.7),
+    "review-large": Row("The same for 100,000", partial(reviewed, LARGE_EXAMPLE, "large", *WINDOW), 3, 15),
 }
 
 

@@ -42,17 +42,17 @@ def _plan_lines(review: "Review", *, details: bool) -> Iterator[str]:
     yield f"{review.suite}, version {review.version}: {', '.join(counts) or 'no cases'}."
 
 
-def _next_steps(review: "Review", *, applied: bool) -> Iterator[str]:
-    counts, suite = review.counts(), "" if review.suite == "default" else f" {review.suite}"
+def _next_steps(review: "Review", *, to_apply: bool, waiting: int) -> Iterator[str]:
+    suite = "" if review.suite == "default" else f" {review.suite}"
     if not review.has_work:
         yield "Nothing is stale or due."
-    if not applied and len(review.cases) > counts["keep"] + counts["confirm"]:
+    if to_apply:
         model = " --endpoint URL --model NAME" if any(finding.needs_model for finding in review.cases) else ""
         yield f"Carry it out with `casegrid review{suite} --apply{model}`."
-    if counts["confirm"]:
+    if waiting:
         yield (
-            f"{count(counts['confirm'], 'case')} for a person to look at: in `casegrid report{suite}`, "
-            f"with `casegrid review{suite} --workbook FILE.xlsx`, or with `casegrid approve`, `reject` and `edit`."
+            f"{count(waiting, 'case')} for a person to look at: use `casegrid report{suite}`, "
+            "--workbook FILE.xlsx, or `approve`, `reject` and `edit`."
         )
 
 
@@ -67,7 +67,7 @@ def _applied_lines(applied: "Applied", *, details: bool) -> Iterator[str]:
     for reason, ids in applied.left.items():
         yield from (f"{len(ids):,} not done: {reason}", examples(ids))
     yield f"Saved as version {applied.version}." if applied.version != plan.version else "The cases are unchanged."
-    yield from _next_steps(plan, applied=True)
+    yield from _next_steps(plan, to_apply=False, waiting=len(applied.waiting))
 
 
 def _plan_data(review: "Review") -> dict[str, Any]:
@@ -136,7 +136,9 @@ def review(
         if as_json:
             say_json([_plan_data(found)], indent=True)
         else:
-            say(*_plan_lines(found, details=details), *_next_steps(found, applied=False))
+            counts = found.counts()
+            to_apply = len(found.cases) > counts["keep"] + counts["confirm"]
+            say(*_plan_lines(found, details=details), *_next_steps(found, to_apply=to_apply, waiting=counts["confirm"]))
         raise Exit(int(found.has_work))
     options = casegrid.Options(today=day, against=against or (), verify=verify, per_call=per_call, rpm=rpm, tpm=tpm)
     options.update({"concurrency": concurrency, "max_calls": max_calls, "max_tokens": max_tokens})

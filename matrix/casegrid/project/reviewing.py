@@ -73,7 +73,9 @@ class Reviewing(Scoring):
             if saved and saved.inputs != review.inputs:
                 raise CasegridError("The taxonomy or the cases have changed since the plan was made. Review again.")
             report = revision.carry_out(options)
-        return Applied(review, report.version, revision.left, report.usage, report.stopped)
+        due = {standing.entry.id for standing in stock.standings if standing.due_on < today}
+        waiting = [f.id for f in review.cases if f.action == "confirm" or (f.action == "reannotate" and f.id in due)]
+        return Applied(review, report.version, revision.left, waiting, report.usage, report.stopped)
 
     def history(self, suite: str = "default") -> "list[Version]":
         """The dataset's versions, oldest first."""

@@ -72,6 +72,8 @@ class Applied:
     version: int
     left: dict[str, list[str]]
     """The ids of the cases that could not be written, by reason. The next review names them again."""
+    waiting: list[str]
+    """The ids of the cases that now wait for a person."""
     usage: Usage | None
     stopped: str | None
     """Why a model's work ended early, if it did. Then nothing was changed."""
@@ -79,4 +81,4 @@ class Applied:
     @property
     def complete(self) -> bool:
         """Whether the next review will find nothing."""
-        return not (self.left or self.stopped or self.plan.counts()["confirm"])
+        return not (self.left or self.stopped or self.waiting)
