@@ -79,6 +79,16 @@ def _transcript(messages, setup):
     return {"messages": [*messages, {"role": "assistant", "content": "Done.", "tool_calls": requests}], "route": ROUTE}
 
 
+def _graph_state(message, setup, memory):
+    """As LangGraph gives it: every message so far, with a `type` for a role, and the router briefing a specialist."""
+    calls = [] if memory else [{"name": "pay", "args": call["arguments"]} for call in refund_for(setup)]
+    turn = [{"type": "ai", "content": "", "tool_calls": calls}, {"type": "human", "content": message}]
+    memory.setdefault("all", []).extend(
+        [{"type": "human", "content": message}, *turn, {"type": "ai", "content": "OK."}]
+    )
+    return {"messages": memory["all"], "route": ROUTE}
+
+
 def _running_log(setup, memory):
     if not memory:
         memory["log"] = refund_for(setup)
@@ -98,7 +108,7 @@ def _decimals(setup, memory):
 
 
 @pytest.mark.parametrize(
-    "agent", [_async, _wrapped(_async), _Object(), _transcript, _running_log, _whole_trace, _decimals]
+    "agent", [_async, _wrapped(_async), _Object(), _transcript, _graph_state, _running_log, _whole_trace, _decimals]
 )
 def test_the_ways_to_write_a_correct_agent(shop, agent):
     assert verdicts(shop.run(agent=agent)) == ALL_PASS

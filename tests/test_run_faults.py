@@ -1,7 +1,6 @@
 """An agent that crashes, hangs or returns nonsense costs only its own case."""
 
 import asyncio
-import json
 import subprocess
 import sys
 from pathlib import Path
@@ -120,8 +119,9 @@ def agent(case_id, trial, setup, memory):
 
 def test_hangs_of_every_kind_spare_the_other_cases_and_let_the_process_exit(shop):
     (shop.root / "hangs.py").write_text(f"import sys\nsys.path.append({str(Path(__file__).parent)!r})\n{_HANGS}")
-    options = ["--agent", "hangs:agent", "--trials", "6", "--concurrency", "8", "--timeout", "1", "--json"]
+    options = ["--agent", "hangs:agent", "--trials", "6", "--concurrency", "8", "--timeout", "1"]
     command = [sys.executable, "-m", "casegrid", "-C", shop.root, "run", *options]
     done = subprocess.run(command, capture_output=True, timeout=60)
-    found = {(result["case_id"] == VICTIM, result["verdict"]) for result in json.loads(done.stdout)["results"]}
+    found = {(result.case_id == VICTIM, result.verdict) for result in shop.scores().results}
+    assert b"30 pass, 0 fail, 0 unverified, 6 error" in done.stdout
     assert (done.returncode, found) == (1, {(True, "error"), (False, "pass")})

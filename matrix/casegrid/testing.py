@@ -17,7 +17,7 @@ from casegrid.evaluation.driving.hosting import Host
 from casegrid.evaluation.driving.options import PlayOptions, Target, check_options
 from casegrid.evaluation.driving.script import Script
 from casegrid.evaluation.driving.threads import exit_promptly
-from casegrid.evaluation.replies import text_of
+from casegrid.evaluation.replies import role_of, text_of
 from casegrid.evaluation.results import Result
 from casegrid.evaluation.trace_files import read_traces
 from casegrid.evaluation.traces import Trace
@@ -51,7 +51,7 @@ def _plain_errors() -> Iterator[None]:
 
 
 def _report(case: Case, trace: Trace, result: Result, cause: BaseException | None) -> str:
-    said = [(message.get("role"), text_of(message.get("content"))) for message in trace.messages or ()]
+    said = [(role_of(message), text_of(message.get("content"))) for message in trace.messages or ()]
     lines = [str(result), "", f"A correct system: {case.expected_behavior}"]
     lines += [f"  {role}: {text}" for role, text in said if text]
     return "\n".join([*lines, *(["", "".join(traceback.format_exception(cause))] if cause else [])])
@@ -61,7 +61,7 @@ class Checker:
     """The `casegrid` fixture. Only the verdict `pass` passes a test, so what cannot be verified is not green."""
 
     def __init__(self, config: pytest.Config) -> None:
-        self._config, self._host, self._had_errors = config, Host(), False
+        self._config, self._host = config, Host()
         self._rules = cache(_rules)
         self._cases = cache(lambda root, suite: list(Project(root).cases(suite)))
         self._origins: dict[int, tuple[Path, str]] = {}
@@ -101,7 +101,6 @@ class Checker:
             if suite in assessors and case.ground_truth.answer is None and case.ground_truth.source in _RULED:
                 stale = assessors[suite].why_stale(case)
             result = scorer.score(case, trace, stale=stale)
-        self._had_errors |= result.verdict == "error"
         if not result.passed:
             raise AssertionError(_report(case, trace, result, cause))
         return result
@@ -122,5 +121,4 @@ class Checker:
 
     def close(self, exit_code: int) -> None:
         self._host.close()
-        if self._had_errors:
-            exit_promptly(exit_code)
+        exit_promptly(exit_code)

@@ -98,8 +98,7 @@ def run_command(
             scores = casegrid.Project(context.obj).run(suite, agent=agent, **options)
     except KeyboardInterrupt:
         warn("Interrupted. The finished conversations are kept: add --resume to go on.")
-        exit_promptly(_INTERRUPTED)
+        exit_promptly(_INTERRUPTED, interrupted=True)
         raise
-    if scores.counts["error"]:
-        exit_promptly(0 if scores.meets(fail_under) else 1)
+    exit_promptly(0 if scores.meets(fail_under) else 1)
     scoring.finish(scores, as_json=as_json, junit=junit, fail_under=fail_under)

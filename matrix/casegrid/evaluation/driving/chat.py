@@ -16,10 +16,10 @@ from casegrid.evaluation.transcripts import calls_in
 from casegrid.models.completions import error_in
 from casegrid.taxonomy.model import Taxonomy
 
-MOST_ROUNDS = 20  # of tool calls, in one turn
+_MOST_ROUNDS = 20  # of tool calls, in one turn
 
 
-def offered_tools(taxonomy: Taxonomy) -> list[dict[str, Any]]:
+def _offered_tools(taxonomy: Taxonomy) -> list[dict[str, Any]]:
     """Every action, with the names of its arguments. All cases are offered the same, so it gives no answer away."""
     arguments: dict[str, dict[str, Any]] = defaultdict(dict, {name: {} for name in taxonomy.actions})
     outcomes = [outcome for scenario in taxonomy.scenarios.values() for outcome in scenario.outcomes]
@@ -38,7 +38,7 @@ class ChatAgent:
     """With no `tools` function, a write is told that it worked, and any other call is given the case's `setup`."""
 
     def __init__(self, remote: Remote, taxonomy: Taxonomy, tools: Function | None) -> None:
-        self._remote, self._tools, self._offered = remote, tools, offered_tools(taxonomy)
+        self._remote, self._tools, self._offered = remote, tools, _offered_tools(taxonomy)
         self._declared, self._refused = Tools(taxonomy), set[str]()
 
     def _complete(self, conversation: Conversation) -> Any:
@@ -99,5 +99,5 @@ class ChatAgent:
         return bool(requests)
 
     def answer(self, conversation: Conversation) -> None:
-        if all(self._round(conversation) for _ in range(MOST_ROUNDS)):
-            raise BrokenOffError(f"the agent was still calling tools after {MOST_ROUNDS} rounds")
+        if all(self._round(conversation) for _ in range(_MOST_ROUNDS)):
+            raise BrokenOffError(f"the agent was still calling tools after {_MOST_ROUNDS} rounds")

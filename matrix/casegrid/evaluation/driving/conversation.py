@@ -8,6 +8,7 @@ from typing import Any
 from casegrid.errors import shorten
 from casegrid.evaluation.driving.replies import BrokenOffError, as_json, read_reply
 from casegrid.evaluation.driving.script import Script
+from casegrid.evaluation.replies import CUSTOMER_ROLES, role_of, text_of
 
 INPUTS = ("message", "messages", "setup", "cell", "given", "scenario_id", "case_id", "trial", "memory", "case")
 
@@ -65,11 +66,20 @@ class Conversation:
         is_whole = "case_id" in reply or 0 < len(old_objects) == sum(map(operator.is_, old_objects, objects))
         return entries[len(old_entries) :] if is_whole and entries[: len(old_entries)] == old_entries else entries
 
+    def _after_the_customer(self, messages: list[dict[str, Any]]) -> int:
+        """Where this turn starts, if `messages` hold the customer's too. Agents may also brief each other as users."""
+        asked = [after for after, message in enumerate(messages, 1) if role_of(message) in CUSTOMER_ROLES]
+        if not asked:
+            return 0
+        words = self._inputs["message"]
+        times = self.messages.count({"role": "user", "content": words})
+        return ([after for after in asked if text_of(messages[after - 1].get("content")) == words][:times] or asked)[-1]
+
     def hear(self, value: Any) -> None:
         """Adds what the system gave back for a turn."""
         reply, observed = read_reply(value), self.observed
-        asked = [number for number, message in enumerate(reply["messages"]) if message["role"] == "user"]
-        self.messages += reply["messages"][asked[-1] + 1 :] if asked else self._news("messages", value, reply)
+        start = self._after_the_customer(reply["messages"])
+        self.messages += reply["messages"][start:] if start else self._news("messages", value, reply)
         if "actions" in reply:
             observed["actions"] = observed.get("actions", []) + self._news("actions", value, reply)
         if "route" in reply:

@@ -15,6 +15,7 @@ from casegrid.errors import RequestError
 from casegrid.evaluation.driving.conversation import Conversation
 from casegrid.evaluation.driving.replies import BrokenOffError
 from casegrid.evaluation.driving.threads import Loop
+from casegrid.evaluation.replies import ASSISTANT_ROLES, role_of, text_of
 from casegrid.generation.gates.figures import readings
 from casegrid.models.desk import Desk
 from casegrid.models.endpoint import Endpoint
@@ -28,8 +29,9 @@ from casegrid.models.senders import open_sender
 from casegrid.models.usage import Usage
 from casegrid.taxonomy.model import Taxonomy
 
-MOST_TURNS = 8
+_MOST_TURNS = 8
 _TOKENS = 120
+_SPEAKERS = {"user": "you"} | dict.fromkeys(ASSISTANT_ROLES, "service")
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _FORM = Form(
     """You play a customer in a test of a customer service system. Write the customer's next message.
@@ -79,16 +81,15 @@ class SimulatedCustomer:
     def _question(self, conversation: Conversation) -> Question:
         script, cell = conversation.script, conversation.script.context()["cell"]
         values = [self._levels.get(level, {}).get(id) for level, id in cell.items() if level != "category"]
-        speakers = {"user": "you", "assistant": "service"}
         brief = {
             "goal": script.goal,
             "traits": [value.about or value.id for value in values if value],
             "facts": script.mentions,
             "notes": script.turns[1:],
             "conversation": [
-                {speakers[message["role"]]: message["content"]}
+                {_SPEAKERS[role]: text}
                 for message in conversation.messages
-                if message["role"] in speakers and message.get("content")
+                if (role := role_of(message)) in _SPEAKERS and (text := text_of(message.get("content")))
             ],
         }
         text = orjson.dumps(brief).decode()
@@ -116,7 +117,7 @@ class SimulatedCustomer:
             yield from script.turns
             return
         yield script.turns[0]
-        for _ in range(MOST_TURNS - 1):
+        for _ in range(_MOST_TURNS - 1):
             if not (turn := self._next_turn(conversation)):
                 return
             yield turn

@@ -56,7 +56,10 @@ class Function:
         self._match(list(dict.fromkeys([*leading, *INPUTS])), leading)
 
     def _match(self, names: list[str], leading: Sequence[str]) -> None:
-        parameters = inspect.signature(self._function).parameters
+        try:
+            parameters = inspect.signature(self._function).parameters
+        except ValueError:
+            raise CasegridError(f"The parameters of {self._who} cannot be read. Wrap it in a function.") from None
         unnamed = [name for name in leading if name not in parameters]
         for position, (name, parameter) in enumerate(parameters.items()):
             by_position = len(self._positional) == position and parameter.kind < _Kind.KEYWORD_ONLY

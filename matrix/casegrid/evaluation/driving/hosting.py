@@ -60,8 +60,7 @@ class Host:
         try:
             ending = future.result(timeout)
         except TimeoutError:
-            future.cancel()
-            loop.probe()
+            loop.give_up(future)
             ending = None
         if loop.is_blocked and (ending is None or ending.error):
             if own or (ending is None and loop.blocker is finishing):

@@ -40,6 +40,11 @@ def _misshapen(what: str) -> BrokenOffError:
     return BrokenOffError(f"the agent returned {what}. {_SHAPE}")
 
 
+def _role(message: dict[str, Any]) -> Any:
+    """Of a message that names none. LangChain's have it as their `type`."""
+    return "assistant" if message.get("type") in (None, "message", "text") else message["type"]
+
+
 def read_reply(value: Any) -> dict[str, Any]:
     """It has `messages`, and whichever other keys of a trace `value` gives."""
     if type(value) is str and value.isascii():
@@ -68,4 +73,4 @@ def read_reply(value: Any) -> dict[str, Any]:
     messages = [{"content": each} if isinstance(each, str) else each for each in reply.get("messages", [])]
     if not all(isinstance(message, dict) for message in messages):
         raise _misshapen(f"{reprlib.repr(messages)} as its messages")
-    return reply | {"messages": [{"role": "assistant", **message} for message in messages]}
+    return reply | {"messages": [{"role": _role(message), **message} for message in messages]}

@@ -3,6 +3,7 @@
 import asyncio
 import ctypes
 import os
+import sys
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 _T = TypeVar("_T")
 _GRACE = 1.0  # seconds
 _SHUTDOWN_SECONDS = 3
+_gave_up = threading.Event()
 
 
 class Ending(NamedTuple):
@@ -33,11 +35,19 @@ def _interrupt(thread: threading.Thread) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit))
 
 
-def exit_promptly(code: int) -> None:
-    """Once the interpreter starts to shut down, it waits only briefly for the threads of a system that hung."""
-    timer = threading.Timer(_SHUTDOWN_SECONDS, os._exit, [code])
-    timer.daemon = True
-    threading._register_atexit(timer.start)  # type: ignore[attr-defined]  # `atexit` runs only after that wait
+def exit_promptly(code: int, *, interrupted: bool = False) -> None:
+    """If a call was given up on, the interpreter's shutdown will wait only briefly for the threads that it started."""
+
+    def leave() -> None:
+        try:
+            sys.stdout.flush()
+        finally:
+            os._exit(code)
+
+    if interrupted or _gave_up.is_set():
+        timer = threading.Timer(_SHUTDOWN_SECONDS, leave)
+        timer.daemon = True
+        threading._register_atexit(timer.start)  # type: ignore[attr-defined]  # `atexit` runs only after that wait
 
 
 class Lane:
@@ -61,6 +71,7 @@ class Lane:
         try:
             return self._endings.get(timeout=timeout)
         except Empty:
+            _gave_up.set()
             _interrupt(self._thread)
             self._calls.put(None)
             return None
@@ -112,8 +123,10 @@ class Loop:
     def submit(self, coroutine: Coroutine[Any, Any, _T]) -> Future[_T]:
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop)
 
-    def probe(self) -> None:
-        """Sets `is_blocked` if some task keeps the loop from turning, and interrupts that task."""
+    def give_up(self, future: Future[Any]) -> None:
+        """Cancels `future`. If some task keeps the loop from turning, sets `is_blocked` and interrupts that task."""
+        _gave_up.set()
+        future.cancel()
         turned = threading.Event()
         self._loop.call_soon_threadsafe(turned.set)
         if not self.is_blocked and not turned.wait(_GRACE) and not self.is_blocked:
