@@ -5,8 +5,10 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from hypothesis import find
 
-from support.agents import CHATTY_SHOP, chatty_project
+from casegrid.strategies import cases
+from support.agents import CHATTY_SHOP, chatty_project, correct
 
 TESTS = """
 import pytest
@@ -83,3 +85,14 @@ def test_modules():
     assert [name for name in sys.modules if "casegrid" in name] == ["casegrid", "casegrid.pytest_plugin"]
 """
     assert run_pytest(tmp_path, test)[1] == {"test_modules": None}
+
+
+def test_a_judge_can_fail_a_fresh_case_that_the_rules_pass(shop, casegrid):
+    class Doubter:
+        def complete(self, prompt):
+            return '{"findings": [{"statement": 1, "quote": "", "holds": false}]}'
+
+    case = find(cases(shop), lambda case: case.ground_truth.outcome == "refunded")
+    assert casegrid.run(case, correct).passed
+    with pytest.raises(AssertionError, match="reply does not complete"):
+        casegrid.run(case, correct, judge=Doubter())

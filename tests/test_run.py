@@ -82,10 +82,8 @@ def _transcript(messages, setup):
 def _graph_state(message, setup, memory):
     """As LangGraph gives it: every message so far, with a `type` for a role, and the router briefing a specialist."""
     calls = [] if memory else [{"name": "pay", "args": call["arguments"]} for call in refund_for(setup)]
-    turn = [{"type": "ai", "content": "", "tool_calls": calls}, {"type": "human", "content": message}]
-    memory.setdefault("all", []).extend(
-        [{"type": "human", "content": message}, *turn, {"type": "ai", "content": "OK."}]
-    )
+    asked, routed = {"type": "human", "content": message}, {"type": "ai", "content": "", "tool_calls": calls}
+    memory.setdefault("all", []).extend([asked, routed, asked, {"type": "ai", "content": "OK."}])
     return {"messages": memory["all"], "route": ROUTE}
 
 

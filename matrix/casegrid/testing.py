@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, Unpack
 
 import pytest
@@ -17,16 +18,20 @@ from casegrid.evaluation.driving.hosting import Host
 from casegrid.evaluation.driving.options import PlayOptions, Target, check_options
 from casegrid.evaluation.driving.script import Script
 from casegrid.evaluation.driving.threads import exit_promptly
+from casegrid.evaluation.judging import judge_all
 from casegrid.evaluation.replies import role_of, text_of
 from casegrid.evaluation.results import Result
 from casegrid.evaluation.trace_files import read_traces
 from casegrid.evaluation.traces import Trace
 from casegrid.evaluation.verdicts import Scorer
 from casegrid.generation.assessing import Assessor
+from casegrid.models.endpoint import Endpoint
+from casegrid.models.protocol import Model
 from casegrid.project import Project
 from casegrid.taxonomy.model import Taxonomy
 
 _RULED = ("rules", "model")
+_Judge = Model | Endpoint | None
 
 
 class _Rules(NamedTuple):
@@ -90,7 +95,9 @@ class Checker:
         root, suite = self._origins.get(id(case)) or (self._root(fresh_from), None if fresh_from else "default")
         return self._rules(root), suite
 
-    def _verdict(self, case: Case, data: Trace | Mapping[str, Any], cause: BaseException | None = None) -> Result:
+    def _verdict(
+        self, case: Case, data: Trace | Mapping[str, Any], judge: _Judge, cause: BaseException | None
+    ) -> Result:
         __tracebackhide__ = True
         with _plain_errors():
             (_, scorer, assessors), suite = self._origin(case)
@@ -101,23 +108,27 @@ class Checker:
             if suite in assessors and case.ground_truth.answer is None and case.ground_truth.source in _RULED:
                 stale = assessors[suite].why_stale(case)
             result = scorer.score(case, trace, stale=stale)
+            if judge is not None and trace.messages and result.verdict not in ("stale", "error"):
+                with TemporaryDirectory() as folder:
+                    [findings] = judge_all(judge, [(case, trace)], Path(folder) / "judge.sqlite")
+                result = scorer.score(case, trace, findings=findings)
         if not result.passed:
             raise AssertionError(_report(case, trace, result, cause))
         return result
 
-    def check(self, case: Case, trace: Trace | Mapping[str, Any]) -> Result:
+    def check(self, case: Case, trace: Trace | Mapping[str, Any], *, judge: _Judge = None) -> Result:
         """Scores a trace that the test made itself. It needs no `case_id`."""
         __tracebackhide__ = True
-        return self._verdict(case, trace)
+        return self._verdict(case, trace, judge, None)
 
-    def run(self, case: Case, agent: Target, **options: Unpack[PlayOptions]) -> Result:
+    def run(self, case: Case, agent: Target, *, judge: _Judge = None, **options: Unpack[PlayOptions]) -> Result:
         """Plays the case with `agent`, as `casegrid run` does, and scores it."""
         __tracebackhide__ = True
         with _plain_errors(), ExitStack() as resources:
             check_options(options, PlayOptions)
             driver = Driver(agent, self._origin(case)[0].taxonomy, options, self._host, resources, concurrency=1)
             trace, cause = driver.play(Script.of(case))
-        return self._verdict(case, trace, cause)
+        return self._verdict(case, trace, judge, cause)
 
     def close(self, exit_code: int) -> None:
         self._host.close()

@@ -89,7 +89,9 @@ def run_command(
     options.update({"system": system, "similarity": similarity, "save": save, "today": shared.day(today)})
     options["judge"] = scoring.judge_of(judge_endpoint, judge_model, entra=entra, allow_http=allow_http)
     if customer_model:
-        options["customer"] = casegrid.Endpoint(customer_endpoint, customer_model, entra=entra, allow_http=allow_http)
+        from casegrid.evaluation.driving.customer import CustomerEndpoint
+
+        options["customer"] = CustomerEndpoint(customer_endpoint, customer_model, entra=entra, allow_http=allow_http)
     elif customer_endpoint:
         raise CasegridError("--customer-endpoint needs --customer-model.")
     os.environ.pop(KEY_VARIABLE, None)  # the models have read it, and a function shares this environment

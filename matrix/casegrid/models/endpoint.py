@@ -42,9 +42,11 @@ class Endpoint:
     ) -> None:
         url, model = url or os.environ.get(ENDPOINT_VARIABLE), model or os.environ.get(MODEL_VARIABLE)
         if not url:
-            raise CasegridError(f"A model needs an endpoint. Pass --endpoint URL, or set {ENDPOINT_VARIABLE}.")
+            raise CasegridError(f"A model needs an endpoint. Pass {self.url_option} URL, or set {ENDPOINT_VARIABLE}.")
         if not model:
-            raise CasegridError(f"An endpoint needs a model's name. Pass --model NAME, or set {MODEL_VARIABLE}.")
+            raise CasegridError(
+                f"An endpoint needs a model's name. Pass {self.model_option} NAME, or set {MODEL_VARIABLE}."
+            )
         self.address, self.name, self.timeout = resolve(url, self.key_variable), model, timeout
         self.entra, self.credential = entra or credential is not None, credential
         self.key = "" if self.entra else (key or os.environ.get(self.key_variable, "")).strip()

@@ -22,7 +22,7 @@ class _AsLoaded(Scoring):
         super().__init__(taxonomy.root)
         self._taxonomy = taxonomy
 
-    def _load(self, book: RuleBook | None) -> tuple[Taxonomy, list[Problem]]:
+    def _load(self, book: RuleBook | None, new_suite: str | None = None) -> tuple[Taxonomy, list[Problem]]:
         return self._taxonomy, []
 
 

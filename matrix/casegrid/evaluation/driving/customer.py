@@ -54,6 +54,10 @@ The reply's key: "message" (the next message, or null if the conversation is ove
 )
 
 
+class CustomerEndpoint(Endpoint):
+    url_option, model_option = "--customer-endpoint", "--customer-model"
+
+
 def _figures(text: str) -> list[set[float | str]]:
     return [{digits, *readings(digits, False)} for digits in _DIGITS.findall(text)]
 

@@ -20,7 +20,7 @@ def find_function(target: str, root: Path) -> Callable[..., Any]:
     """`target` is MODULE:NAME or FILE.py:NAME. It is looked for in the project's folder, then the current one."""
     place, _, name = target.rpartition(":")
     if not place or not all(part.isidentifier() for part in name.split(".")):
-        raise CasegridError(f"'{target}' names no function. Write MODULE:NAME, such as shop:agent, or FILE.py:NAME.")
+        raise CasegridError(f"'{target}' names no function. Write MODULE:NAME, FILE.py:NAME or a URL with its http://.")
     folders = [root, Path.cwd()]
     if place.endswith(".py"):
         if not (files := [folder / place for folder in folders if (folder / place).is_file()]):

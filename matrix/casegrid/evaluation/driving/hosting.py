@@ -1,6 +1,7 @@
 """Runs a user's function, plain or async, so that a crash or a hang costs only the case that it was serving."""
 
 import inspect
+import sysconfig
 import threading
 import traceback
 from collections.abc import Awaitable, Callable, Iterator
@@ -12,15 +13,17 @@ from casegrid.errors import shorten
 from casegrid.evaluation.driving.replies import BrokenOffError
 from casegrid.evaluation.driving.threads import Ending, Lane, Loop
 
+_LIBRARIES = ("<", str(Path(__file__).parent), sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
+
 
 class HeldUpError(Exception):
     """Another case blocked the event loop that this one was on."""
 
 
 def describe(error: BaseException) -> str:
-    """The exception, and the line that raised it."""
+    """The exception, and the last line on its way that is not a library's."""
     said = shorten("".join(traceback.format_exception_only(error)), 300).encode(errors="backslashreplace").decode()
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith("<")]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(_LIBRARIES)]
     return f"{said} ({Path(frames[-1].filename).name}:{frames[-1].lineno})" if frames else said
 
 
