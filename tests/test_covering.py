@@ -162,6 +162,15 @@ def test_an_array_that_was_cut_short_is_finished_as_it_began():
     assert all(cover(weights, [], strength=2, kept=whole.rows[::step]) == whole for step in (2, 3, 7))
 
 
+def test_planned_rows_finish_an_array_unless_fewer_can():
+    square = [
+        (a, b, (a + b) % 5, (a + 2 * b) % 5, (a + 3 * b) % 5, (a + 4 * b) % 5) for a in range(5) for b in range(5)
+    ]
+    assert cover(plain([5] * 6), [], strength=2, kept=square[5:8], planned=square).rows == square
+    wasteful = [tuple(row.values()) for row in every_row(dict.fromkeys("abc", range(3)))]
+    assert len(cover(plain([3] * 3), [], strength=2, kept=[(0, 0, 1)], planned=wasteful).rows) == 9
+
+
 def test_a_model_with_no_valid_row_has_no_array():
     readings = [rules.Reading(axis, range(3)) for axis in range(4)]
     all_differ = [rules.Test(pair, ne).on(readings) for pair in combinations(range(4), 2)]

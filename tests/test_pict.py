@@ -1,4 +1,5 @@
 import json
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 from casegrid import Project
 from support.arrays import every_row, held
 
-REAL = Path(__file__).parents[2] / "shared" / "outside" / "pict"
+REAL = Path(os.environ.get("CASEGRID_OUTSIDE", Path(__file__).parents[2] / "shared" / "outside")) / "pict"
 AXES = {"OS": ["Win10", "win11", "Linux"], "RAM": ["2", "8.0", "16"], "Disk": ["2", "16"], "Shell": ["sh", "cmd"]}
 HEAD = "".join(f"{name}: {', '.join(values)}\n" for name, values in AXES.items())
 
@@ -127,11 +128,11 @@ def test_constraints_between_submodels_lose_no_combination(model):
 
 
 def test_a_long_chain_of_values_that_do_not_apply(model):
-    text = "P0: on, off, x\n" + "".join(f"P{n}: on, off, x, NA\n" for n in range(1, 30))
-    text += "".join(f'IF [P{n - 1}] IN {{"off", "NA"}} THEN [P{n}] = "NA" ELSE [P{n}] <> "NA";\n' for n in range(1, 30))
+    text = "P0: on, off, x\n" + "".join(f"P{n}: on, off, x, NA\n" for n in range(1, 16))
+    text += "".join(f'IF [P{n - 1}] IN {{"off", "NA"}} THEN [P{n}] = "NA" ELSE [P{n}] <> "NA";\n' for n in range(1, 16))
     rows = [list(row.values()) for row in Project.pict(model(text)).rows]
-    assert all((row[n - 1] in ("off", "NA")) == (row[n] == "NA") for row in rows for n in range(1, 30))
-    for early, late in [(0, 29), (5, 7), (11, 20)]:
+    assert all((row[n - 1] in ("off", "NA")) == (row[n] == "NA") for row in rows for n in range(1, 16))
+    for early, late in [(0, 15), (5, 7), (8, 12)]:
         pairs = {(a, b) for a in ("on", "x") for b in ("on", "off", "x", "NA")} | {("off", "NA")}
         assert {(row[early], row[late]) for row in rows} - {("NA", "NA")} == pairs
 

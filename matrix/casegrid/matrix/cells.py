@@ -32,11 +32,11 @@ def label(value: Any) -> str:
     """A reference as it stands in a case's id."""
     if isinstance(value, dict | list):
         return "+".join(map(label, value.values() if isinstance(value, dict) else value))
-    return _slug(str(id_text(value)).removesuffix(".0") if isinstance(value, float) else str(id_text(value)))
+    return slug(str(id_text(value)).removesuffix(".0") if isinstance(value, float) else str(id_text(value)))
 
 
 @lru_cache(maxsize=100_000)
-def _slug(text: str) -> str:
+def slug(text: str) -> str:
     return re.sub(r"[\s/]+", "_", text)
 
 
@@ -53,7 +53,7 @@ class Cell(NamedTuple):
 
     def name(self) -> str:
         """The id of the cell's cases, less the variant."""
-        parts = [_slug(value) for level, value in self.values.items() if level != "category"]
+        parts = [slug(value) for level, value in self.values.items() if level != "category"]
         return "/".join(parts + [f"{name}={label(value)}" for name, value in self.references().items()])
 
 
@@ -98,11 +98,14 @@ def _crossed(scenario: Scenario, suite: Suite) -> dict[str, list[Any]]:
 class Matrix:
     """The cells of one suite. Raises `TaxonomyError` if the suite crosses a value that does not exist.
 
-    `kept` are the cells of stored cases. A covering array holds all of them that the suite still admits.
+    `kept` are the cells of stored cases. A covering array holds all of them that the suite still admits. `planned` are
+    the ids of cases that an earlier run left unwritten, whose cells finish the array unless fewer can.
     """
 
-    def __init__(self, taxonomy: Taxonomy, suite: Suite, kept: Iterable[Cell] = (), cases: int | None = None) -> None:
-        self.taxonomy, self.suite, self._kept, self.cases = taxonomy, suite, kept, cases
+    def __init__(
+        self, taxonomy: Taxonomy, suite: Suite, kept: Iterable[Cell] = (), planned: Iterable[str] = ()
+    ) -> None:
+        self.taxonomy, self.suite, self._kept, self._planned = taxonomy, suite, kept, planned
         self.exclusions = Exclusions(taxonomy)
         self.blocks = []
         for scenario in taxonomy.scenarios.values():
@@ -116,25 +119,22 @@ class Matrix:
 
     @property
     def is_product(self) -> bool:
-        return not (self.suite.strength or self.cases)
-
-    @property
-    def budget(self) -> int | None:
-        """The most cells."""
-        return self.cases and self.cases // self.suite.variants
+        return not (self.suite.strength or self.suite.cases)
 
     @cached_property
     def selection(self) -> "Selection":
         """The chosen cells, unless the suite is a full product."""
         from casegrid.matrix.selection import Selection
 
-        return Selection(self, self._kept)
+        return Selection(self, self._kept, self._planned)
 
     def oversize(self) -> Problem | None:
         suite = self.suite
-        if self.budget == 0:
-            message = f"one cell has {suite.variants:,} variants, more than all its cases. Raise `cases`."
+        if suite.cases and suite.cases < suite.variants:
+            message = f"{suite.cases:,} cases are fewer than the {suite.variants:,} variants of one cell. Ask for more."
             return Problem(suite.place, message)
+        if suite.cases or (suite.strength and suite.variants == 1):
+            return None
         cells = self.product if self.is_product else self.selection.covering.cells
         if cells * suite.variants <= limits.CELLS:
             return None
@@ -161,12 +161,18 @@ class Matrix:
 
 
 def matrix_of(
-    taxonomy: Taxonomy, suite: str, kept: Iterable[Cell] = (), *, strength: int | None = None, cases: int | None = None
+    taxonomy: Taxonomy,
+    suite: str,
+    kept: Iterable[Cell] = (),
+    *,
+    planned: Iterable[str] = (),
+    strength: int | None = None,
+    cases: int | None = None,
 ) -> Matrix:
     """The named suite's matrix, if it is within the limits. `strength` and `cases` replace the suite's own."""
-    declared = taxonomy.suite(suite)
+    own = taxonomy.suite(suite)
     check_request(strength, cases)
-    matrix = Matrix(taxonomy, replace(declared, strength=strength or declared.strength), kept, cases)
+    matrix = Matrix(taxonomy, replace(own, strength=strength or own.strength, cases=cases or own.cases), kept, planned)
     if problem := matrix.oversize():
         raise TaxonomyError(problem)
     return matrix

@@ -4,13 +4,14 @@ Axes and values are numbered in the order of their names, so the order of the ta
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from operator import contains
 from typing import Any
 
 from jinja2 import nodes
 
 from casegrid.errors import CasegridError, Problem, TaxonomyError
-from casegrid.matrix.cells import Cell, Matrix, label, reference
+from casegrid.matrix.cells import Cell, Matrix, label, reference, slug
 from casegrid.matrix.covering.arrays import cover
 from casegrid.matrix.covering.figures import Covering
 from casegrid.matrix.covering.rules import Formula, Join, Reading, Rule, Test
@@ -41,7 +42,7 @@ def _allowed(rule: Expression, node: nodes.Node, wanted: bool, shared: Record, l
 
 
 class Selection:
-    def __init__(self, matrix: Matrix, kept: Iterable[Cell]) -> None:
+    def __init__(self, matrix: Matrix, kept: Iterable[Cell], planned: Iterable[str]) -> None:
         self._matrix = matrix
         self._blocks = {block.scenario.id.id: block for block in matrix.blocks}
         self._crossed = {
@@ -57,10 +58,15 @@ class Selection:
             labels = {text for crossed in self._crossed.values() for text in crossed.get(name, [_ABSENT])}
             self._axes[name] = sorted(labels, key=lambda text: (text is _ABSENT, text))
         self._numbers = [{value: at for at, value in enumerate(values)} for values in self._axes.values()]
-        suite, stored = matrix.suite, set(self._admitted(kept))
+        suite, stored, unwritten = matrix.suite, set(self._admitted(kept)), set(self._named_by(planned))
         try:
             array = cover(
-                self._weights(), list(self._rules()), strength=suite.strength, budget=matrix.budget, kept=stored
+                self._weights(),
+                list(self._rules()),
+                strength=suite.strength,
+                budget=suite.cases and suite.cases // suite.variants,
+                kept=stored,
+                planned=unwritten,
             )
         except CasegridError as error:
             raise TaxonomyError(Problem(suite.place, str(error))) from None
@@ -69,11 +75,17 @@ class Selection:
         for row in array.rows:
             cell = self._cell({name: values[at] for (name, values), at in zip(self._axes.items(), row, strict=True)})
             self.cells[cell.scenario.id].append(cell)
-        impossible = [self._named(values) for values in array.impossible]
+        impossible = [self._combination(values) for values in array.impossible]
         self.covering = Covering.of([array], [values for values in impossible if values], len(stored))
 
     def _weights(self) -> list[list[int]]:
-        return [[1] * len(values) for values in self._axes.values()]
+        def weight(level: str, id: str | None) -> int:
+            return self._matrix.suite.weights.get(level, {}).get(id or "", 1)
+
+        weights = [[weight(name, value) for value in values] for name, values in self._axes.items()]
+        for at, id in enumerate(self._axes["scenario"]):
+            weights[0][at] *= weight("category", self._blocks[id].scenario.category)
+        return weights
 
     def _rules(self) -> Iterator[Rule]:
         taxonomy = self._matrix.taxonomy
@@ -103,6 +115,21 @@ class Selection:
             if self._matrix.exclusions.allow(cell.values):
                 yield row
 
+    def _named_by(self, ids: Iterable[str]) -> Iterator[tuple[int, ...]]:
+        """The rows that are spelt by cases' ids, of those that still spell one."""
+        levels = ["scenario", *(level for level in self._matrix.taxonomy.levels if level != "category")]
+        spelt = {
+            name: {value and slug(value): at for value, at in numbers.items()}
+            for name, numbers in zip(self._axes, self._numbers, strict=True)
+        }
+        for id in ids:
+            parts = id.split("/")[:-1]
+            texts = dict(zip(levels, parts, strict=False)) | dict(
+                part.partition("=")[::2] for part in parts[len(levels) :]
+            )
+            with suppress(KeyError):
+                yield tuple(numbers[texts.get(name, _ABSENT)] for name, numbers in spelt.items())
+
     def _cell(self, picked: Mapping[str, Any]) -> Cell:
         block = self._blocks[picked["scenario"]]
         values = {level: picked.get(level, choices[0]) for level, choices in block.axes.items()}
@@ -111,7 +138,7 @@ class Selection:
         crossed = {name: labels[picked[name]] for name, labels in self._crossed[block.scenario.id].items()}
         return Cell(block.scenario, values, crossed)
 
-    def _named(self, numbers: Mapping[int, int]) -> dict[str, Any]:
+    def _combination(self, numbers: Mapping[int, int]) -> dict[str, Any]:
         """A combination by name, or nothing if it is only that a scenario lacks a crossed given."""
         axes = list(self._axes.items())
         values = {axes[axis][0]: axes[axis][1][at] for axis, at in sorted(numbers.items())}

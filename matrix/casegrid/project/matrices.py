@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,18 +23,22 @@ class Matrices(Base):
         """The matrix that `generate` would fill."""
         book = RuleBook()
         taxonomy = self._load(book)[0]
+        own, store = taxonomy.suite(suite), Store(self.root, suite)
 
         def stored() -> Iterator[Cell]:
             from casegrid.generation.existing import GoneError, Restorer
 
-            restorer = Restorer(taxonomy, taxonomy.suite(suite), book)
-            for line in Store(self.root, suite).lines():
+            restorer = Restorer(taxonomy, own, book)
+            for line in store.lines():
                 with suppress(GoneError):
                     yield restorer.cell(line.case)
 
         # A full product's dataset has every cell, which would leave `strength` and `cases` nothing to show.
-        kept = stored() if taxonomy.suite(suite).strength else ()
-        return matrix_of(taxonomy, suite, kept, strength=strength, cases=cases)
+        if not (own.strength or own.cases):
+            return matrix_of(taxonomy, suite, strength=strength, cases=cases)
+        manifest = store.manifest()
+        planned = chain.from_iterable(manifest.missing.values()) if manifest else ()
+        return matrix_of(taxonomy, suite, stored(), planned=planned, strength=strength, cases=cases)
 
     def coverage(self, suite: str = "default", *, strength: int | None = None, cases: int | None = None) -> Coverage:
         """The suite's arithmetic, and how its cells spread over the levels. `strength` and `cases` replace its own."""

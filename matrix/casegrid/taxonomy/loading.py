@@ -106,6 +106,10 @@ def _suite(context: Context, name: str, spec: SuiteSpec, axes: dict[str, Any], s
             ]
             if all(found):
                 only[level] = ids
+    for level, weights in spec.weights.items():
+        if context.known((*keys, "weights", level), "level", level, axes, "levels"):
+            for id in weights:
+                context.known((*keys, "weights", level, id), level, id, axes[level], level)
     givens = {
         given: None
         for id, scenario in scenarios.items()
@@ -118,7 +122,7 @@ def _suite(context: Context, name: str, spec: SuiteSpec, axes: dict[str, Any], s
         if context.known((*keys, "cross", given), "given", given, givens, "given")
     }
     place = context.place(*keys) if context.spec.suites else context.place("levels")
-    return Suite(name, place, only, cross, spec.strength, spec.variants)
+    return Suite(name, place, only, cross, spec.strength, spec.variants, spec.cases, spec.weights)
 
 
 def _common(context: Context, root: Path, specs: dict[str, ScenarioSpec], ids: list[LevelValue]) -> Common:

@@ -120,6 +120,9 @@ class Suite:
     cross: dict[str, list[tuple[Any, Place]]]
     strength: int | None
     variants: int
+    cases: int | None = None
+    weights: dict[str, dict[str, int]] = field(default_factory=dict)
+    """By level, or `scenario`, and id."""
 
 
 @dataclass(frozen=True)

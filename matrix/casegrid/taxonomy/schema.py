@@ -211,6 +211,8 @@ class SuiteSpec(Spec):
     only: dict[Id, Annotated[list[Id], Field(min_length=1)]] = {}
     cross: dict[Id, Annotated[list[Any], Field(min_length=1)]] = {}
     strength: Annotated[int, Field(ge=1, le=4)] | None = None
+    cases: Annotated[int, Field(ge=1, le=100_000)] | None = None
+    weights: dict[Id, dict[Id, Annotated[int, Field(ge=1, le=1_000)]]] = {}
     variants: Annotated[int, Field(ge=1)] = 1
 
 

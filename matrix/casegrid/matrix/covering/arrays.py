@@ -1,6 +1,6 @@
 """A verified covering array for a model. The same model and request always give the same rows."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from math import comb, prod
@@ -91,7 +91,7 @@ class _Request:
             goal = self.goal(strength)
             if left := int(goal.left_by(rows).sum()):
                 break
-        if (left and not self.budget) or not all(rule.holds(row) for rule in self.solver.rules for row in different):
+        if (left and not self.budget) or not all(map(self.solver.is_valid, different)):
             raise AssertionError("A covering array breaks a rule or lacks a combination. This is a fault in casegrid.")
         possible = int(goal.possible.sum())
         return Array(different, strength, possible, possible - left, goal.bound(goal.possible), goal.impossible)
@@ -104,13 +104,14 @@ def cover(
     strength: int | None,
     budget: int | None = None,
     kept: Collection[tuple[int, ...]] = (),
+    planned: Collection[tuple[int, ...]] = (),
     over: Sequence[int] = (),
 ) -> Array:
     """Valid rows that include `kept`, which must be valid, and hold every possible combination of `strength` values.
 
     `weights` has a list for each axis, and a weight in it for each value. No rows are added past `budget`: lower
     strengths come first, then the heaviest combinations. With no `strength`, all of the budget is used.
-    `over` names the axes to cover, if not all.
+    `planned` rows are added if they finish the array and no fewer are found. `over` names the axes, if not all.
     """
     sizes = [len(values) for values in weights]
     over = over or range(len(sizes))
@@ -121,10 +122,17 @@ def cover(
     if solver.valid is None or not all(sizes):
         return Array()
     request = _Request(solver, axes, weights, strength, budget)
-    rows = stored = np.array(sorted(set(kept)), np.intp).reshape(-1, len(sizes))
+
+    def table(rows: Iterable[tuple[int, ...]]) -> Ints:
+        return np.array(sorted(set(rows)), np.intp).reshape(-1, len(sizes))
+
+    rows = stored = table(kept)
     if not request.is_met(stored):
         # Built afresh first, so that a run that was cut short goes on to the very array that it began.
         rows = request.rows(stored[:0])
         if not set(kept) <= set(map(tuple, rows.tolist())):
             rows = request.rows(stored)
+            begun = table([*kept, *filter(solver.is_valid, planned)])
+            if len(begun) <= len(rows) and request.is_met(begun):
+                rows = begun
     return request.verified(rows)

@@ -16,6 +16,7 @@ Weights = Sequence[Sequence[int]]
 _HEAVIEST = 1_000_000  # combination, so that sums stay exact
 _STEPS = 4_000
 _PATIENCE = 1_000
+_SETBACKS = 0.1  # the share of steps that may lose a little
 _DRAWS = 20  # for each row that `fill` is to add
 
 
@@ -73,9 +74,10 @@ class _Ration:
         def lacks() -> tuple[int, int]:
             return int(search.gains[self.goal.space.total :].sum()), search.lacking
 
+        random, typical = Random(0), int(self.weights[: self.goal.space.total].max())
         least, best, found, start = lacks(), search.rows.copy(), search.steps, search.steps
         while search.lacking and search.steps < min(start + _STEPS, found + _PATIENCE):
-            search.step(insist=False)
+            search.step(-typical if random.random() < _SETBACKS else 0)
             if search.lacking < least[1] and lacks() < least:
                 least, best, found = lacks(), search.rows.copy(), search.steps
         return least, best

@@ -47,14 +47,15 @@ class Combinations:
             numbers = numbers + rows.take(axes, axis=-1) * strides
         return numbers
 
-    def chunks(self, rows: Ints) -> Iterator[Ints]:
+    def chunks(self, rows: Ints) -> Iterator[tuple[slice, Ints]]:
         """`held_by`, a few rows at a time."""
         step = _CHUNK // len(self.groups) + 1
-        return (self.held_by(rows[start : start + step]) for start in range(0, len(rows), step))
+        parts = (slice(start, start + step) for start in range(0, len(rows), step))
+        return ((part, self.held_by(rows[part])) for part in parts)
 
     def covered(self, rows: Ints) -> Flags:
         flags = np.zeros(self.total, bool)
-        for numbers in self.chunks(rows):
+        for _, numbers in self.chunks(rows):
             flags[numbers] = True
         return flags
 

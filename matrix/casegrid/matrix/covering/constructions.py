@@ -1,6 +1,7 @@
 """Starts for an array, from designs that suit its largest axes. A start may leave values free and combinations out."""
 
 from collections.abc import Iterator, Sequence
+from math import ceil, prod
 
 import numpy as np
 
@@ -41,26 +42,31 @@ def _layered(order: int, strength: int, width: int, most: int) -> Ints | None:
     return None
 
 
+def _tiled(design: Ints, order: int, copies: Sequence[int]) -> Ints:
+    """An axis with more values than `order` takes a copy of the design for each `order` of them."""
+    for axis, times in enumerate(copies):
+        design = np.tile(design, (times, 1))
+        design[:, axis] += np.arange(times).repeat(len(design) // times) * order
+    return design
+
+
 def _designs(sizes: Sequence[int], strength: int, most: int) -> Iterator[Ints | None]:
     """Arrays for the first few of `sizes`, which fall. None has much over `most` rows."""
     if strength == 2 and sizes[0] == 2:
         yield binary(len(sizes))
         return
-    yield _summed(sizes[: strength + 1]) if len(sizes) == strength + 1 else None
-    for size in sorted({sizes[0], sizes[1]}):
-        order, copies = field_order(size), -(-sizes[0] // field_order(size))
-        width = sum(other >= size * 0.7 for other in sizes)
-        room = most * order // size // copies  # values that an axis lacks leave slack for the search
-        found: list[Ints | None] = [orthogonal(order, strength)] if order**strength <= room else []
-        if width > order + 1:
-            found.append(_layered(order, strength, width, room))
-        if strength == 2 and copies == 1 and (width > order + 1 or order > size):
-            found.append(_cyclic(size, width, most))
-        for design in found:
-            if design is not None:  # a larger first axis takes a copy for each `order` of its values
-                design = np.tile(design, (copies, 1))
-                design[:, 0] += np.arange(copies).repeat(len(design) // copies) * order
-            yield design
+    if len(sizes) == strength + 1:
+        yield _summed(sizes)
+    for size in sorted(set(sizes[:strength])):
+        order, width = field_order(size), sum(other >= size * 0.7 for other in sizes)
+        copies = [ceil(other / order) for other in sizes if other > order]
+        room = most * order // size // prod(copies)  # values that an axis lacks leave slack for the search
+        if order**strength <= room:
+            yield _tiled(orthogonal(order, strength), order, copies)
+        if width > order + 1 and (design := _layered(order, strength, width, room)) is not None:
+            yield _tiled(design, order, copies)
+        if strength == 2 and size == sizes[0] and (width > order + 1 or order > size):
+            yield _cyclic(size, width, most)
 
 
 def starts(space: Combinations, most: int) -> Iterator[Ints]:

@@ -57,7 +57,7 @@ def _impossible(solver: Solver, valid: Row, axes: Sequence[int], strength: int) 
                 else:
                     found.append(values)
         impossible += found
-    return impossible
+    return sorted(impossible, key=lambda values: (len(values), sorted(values.items())))
 
 
 class Goal:

@@ -19,8 +19,10 @@ class Search:
     def __init__(self, space: Combinations, solver: Solver, rows: Ints, weights: Ints) -> None:
         self.space, self.solver, self.weights = space, solver, weights
         self.rows = rows.copy()
-        self.held = np.concatenate([numbers.astype(np.int32) for numbers in space.chunks(rows)])
-        self.counts = np.bincount(self.held.ravel(), minlength=space.total).astype(np.int32)
+        self.held, self.counts = np.empty((len(rows), len(space.groups)), np.int32), np.zeros(space.total, np.int32)
+        for part, numbers in space.chunks(rows):
+            self.held[part] = numbers
+            np.add.at(self.counts, numbers.ravel(), np.int32(1))
         self.counts[weights == 0] += 2  # never missing, and never held by one row alone
         self.gains, self.losses = weights * (self.counts == 0), weights * (self.counts == 1)
         self.missing: list[int] = np.flatnonzero(self.counts == 0).tolist()
@@ -75,23 +77,26 @@ class Search:
             self.missing[at] = self.missing[-1]
             self.missing.pop()
 
-    def step(self, *, insist: bool) -> None:
-        """Covers one missing combination. With `insist`, one that can only be had at a loss gets heavier."""
+    def step(self, least: int | None = None) -> None:
+        """Covers one missing combination, if that gains `least`.
+
+        With no `least` it always does, and one that brings no gain gets heavier, so that it tends to stay.
+        """
         wanted, work = self._pick(), self.solver.work
         values = self.space.values(wanted)
         self._turn += 1
         axes = np.array(list(values))
         offsets = np.array(list(values.values())) - self.rows.take(axes, axis=1)
         distances = (offsets != 0).sum(axis=1)
-        gain = self._change_one(axes, offsets, (distances == 1).nonzero()[0])
+        gain = self._change_one(axes, offsets, (distances == 1).nonzero()[0], least)
         if gain is None:
-            gain = self._change_several(values, distances)
-        if insist and gain <= 0:
+            gain = self._change_several(values, distances, least)
+        if least is None and gain <= 0:
             self.weights[wanted] += 1
             self.losses[wanted] += 1
         self.steps += 1 + (self.solver.work - work) / _RULES_A_STEP
 
-    def _change_one(self, axes: Ints, offsets: Ints, numbers: Ints) -> int | None:
+    def _change_one(self, axes: Ints, offsets: Ints, numbers: Ints, least: int | None) -> int | None:
         """Makes the best valid move among rows that lack one value of the combination, and returns its gain."""
         offsets = offsets.take(numbers, axis=0)
         axes, offsets = axes.take(offsets.nonzero()[1]), offsets.sum(axis=1)
@@ -110,13 +115,14 @@ class Search:
                 row[axis] += int(offsets[at])
                 if not self.solver.allows(row, [axis]):
                     continue
-            self.rows[number, axis] += offsets[at]
-            self._changed[number, axis] = self._turn
-            self._move(number, groups[at], old[at], new[at])
+            if least is None or scores[at] >= least:
+                self.rows[number, axis] += offsets[at]
+                self._changed[number, axis] = self._turn
+                self._move(number, groups[at], old[at], new[at])
             return int(scores[at])
         return None
 
-    def _change_several(self, values: dict[int, int], distances: Ints) -> int:
+    def _change_several(self, values: dict[int, int], distances: Ints, least: int | None) -> int:
         """The same among a few near rows, which change as far as the rules demand."""
         ages = self._changed.take(list(values), axis=1).max(axis=1)
         numbers = np.lexsort((ages, distances, ages + _TABU > self._turn))[:_REPAIRS]
@@ -125,5 +131,6 @@ class Search:
         scores = (self.gains.take(new) - self.losses.take(old) * (new != old)).sum(axis=1)
         self.steps += 1 + 2 * old.size / _NUMBERS_A_STEP
         best = int(scores.argmax())
-        self.replace(int(numbers[best]), rows[best])
+        if least is None or scores[best] >= least:
+            self.replace(int(numbers[best]), rows[best])
         return int(scores[best])

@@ -34,13 +34,13 @@ def smallest(goal: Goal, kept: Ints, enough: int = 0) -> Ints:
     if len(rows) > enough:
         search = Search(goal.space, goal.solver, rows, needed * np.int32(_FIRST_WEIGHT))
         combinations = int(needed.sum())
-        steps = min(max(15_000, combinations // 4), 60_000)
-        patience = min(600 + 3 * combinations, steps // 3)
+        steps = min(max(30_000, combinations // 4), 60_000)
+        patience = min(600 + 3 * combinations, steps // 6)
         while len(rows) > enough and search.steps < steps:
             search.drop_row()
             limit = min(steps, search.steps + patience)
             while search.lacking and search.steps < limit:
-                search.step(insist=True)
+                search.step()
             if search.lacking:
                 break
             rows = search.rows.copy()

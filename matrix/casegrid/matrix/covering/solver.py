@@ -36,6 +36,9 @@ class Solver:
     def _rules_on(self, axes: Iterable[int]) -> set[int]:
         return {number for axis in axes for number in self.watching[axis]}
 
+    def is_valid(self, row: Sequence[int]) -> bool:
+        return all(rule.holds(row) for rule in self.rules)
+
     def allows(self, row: Row, changed: Iterable[int]) -> bool:
         """Whether a row is valid, if it was so before some axes were changed."""
         numbers = self._rules_on(changed)
