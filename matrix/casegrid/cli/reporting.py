@@ -1,1 +1,43 @@
-"""The HTML report and the Markdown summary: the commands."""
+"""The `report` command."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Context, Option
+
+import casegrid
+from casegrid.cli.commands import app
+from casegrid.cli.options import AsJson, Suite, Today, day
+from casegrid.cli.terminal import say, say_json
+
+
+class Format(StrEnum):
+    html = "html"
+    markdown = "markdown"
+
+
+@app.command()
+def report(
+    context: Context,
+    suite: Suite = "default",
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="An .html or .md file; by default reports/SUITE.html."),
+    ] = None,
+    format: Annotated[Format | None, Option(help="With no --output, markdown is printed.")] = None,
+    today: Today = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a dataset's state as one HTML page, or as Markdown for a pull request."""
+    project = casegrid.Project(context.obj)
+    if output is None and format is not Format.markdown:
+        output = project.root / "reports" / f"{suite}.html"
+    made = project.report(suite, output=output, format=format.value if format else None, today=day(today))
+    if as_json:
+        shown = {"path": made.path} if made.path else {"text": made.text}
+        say_json([{"headline": made.headline, "steps": made.steps, **shown}], indent=True)
+    elif made.path:
+        say(f"{suite}: {made.headline}.", str(made.path))
+    else:
+        say(made.text.rstrip())

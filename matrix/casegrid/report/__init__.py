@@ -1,1 +1,1 @@
-"""The HTML report and the Markdown summary."""
+"""A dataset's state as one HTML page, or as a Markdown summary."""

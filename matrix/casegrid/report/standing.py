@@ -1,0 +1,72 @@
+"""What state a dataset is in, and what to do next."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from casegrid.report.contents import Contents
+from casegrid.report.wording import ACTIONS, Tone, cases_link, count, percent, shortfall
+
+
+@dataclass(frozen=True)
+class Step:
+    """Its words are the report's own, and hold none of a project's text."""
+
+    title: str
+    detail: str
+    command: str | None = None
+    link: str | None = None
+    """To the part of the page that shows more."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    tone: Tone
+    headline: str
+    detail: str
+    steps: list[Step]
+
+
+def _be(number: int) -> str:
+    return "is" if number == 1 else "are"
+
+
+def _steps(contents: Contents) -> Iterator[Step]:
+    actions, suite = contents.actions, contents.review.suite
+    if work := [f"{n:,} {ACTIONS[a].label.lower()}" for a, n in actions.items() if n and a not in ("keep", "confirm")]:
+        for_model = sum(finding.needs_model for finding in contents.review.cases)
+        cost = f"A model has to write {count(for_model, 'case')}." if for_model else "It needs no model calls."
+        command = f"casegrid review {suite} --apply{' --endpoint URL --model NAME' if for_model else ''}"
+        yield Step("Apply the review plan", f"{', '.join(work)}. {cost}", command, "#plan")
+    if actions["confirm"]:
+        yield Step(
+            f"Confirm {count(actions['confirm'], 'case')}",
+            "Approve or reject each in the HTML report, save the decisions, and take them in.",
+            f"casegrid review {suite} --decisions {suite}-decisions.json",
+            cases_link("status", ACTIONS["confirm"].label),
+        )
+    if not contents.results:
+        yield Step("Test a system", "No run is saved for this suite yet.", f"casegrid run {suite} --agent MODULE:NAME")
+        return
+    if contents.run_is_old:
+        detail = "It was graded against another version of the dataset."
+        yield Step("Score the latest run again", detail, f"casegrid score {suite} --traces latest", "#runs")
+    if not (latest := contents.results.latest).meets():
+        detail = f"{percent(latest.pass_rate)} of the suite passed: {shortfall(latest.run)}."
+        yield Step("Look into the latest run", detail, link="#runs")
+
+
+def standing_of(contents: Contents) -> Standing:
+    actions, cases, steps = contents.actions, count(contents.size, "case"), list(_steps(contents))
+    if stale := actions["reannotate"] + actions["rewrite"] + actions["retire"]:
+        detail = "The business has changed since they were written, so they could fail a system that is right."
+        return Standing("warn", f"{stale:,} of {cases} {_be(stale)} out of date", detail, steps)
+    if missing := actions["add"]:
+        detail = "The suite plans them, or its rules have an outcome or a threshold that no case tests."
+        return Standing("warn", f"{count(missing, 'case')} {_be(missing)} missing", detail, steps)
+    if waiting := actions["confirm"]:
+        detail = "No rule can settle them, so somebody has to approve or reject each one."
+        return Standing("info", f"{waiting:,} of {cases} {_be(waiting)} waiting for a person", detail, steps)
+    if not contents.size:
+        return Standing("plain", "The dataset has no cases", "Its suite plans none.", steps)
+    headline = f"All {cases} are up to date" if contents.size > 1 else "The one case is up to date"
+    return Standing("good", headline, f"The next review is due on {contents.next_due}.", steps)

@@ -1,0 +1,59 @@
+"""The words that the report uses for a review's actions and a run's verdicts."""
+
+from math import floor
+from typing import Literal, NamedTuple
+from urllib.parse import urlencode
+
+from casegrid.evaluation.comparison import Comparison
+from casegrid.evaluation.runs import SavedRun
+from casegrid.review.findings import Action, Group
+
+Tone = Literal["good", "warn", "bad", "info", "new", "plain"]
+
+
+class Wording(NamedTuple):
+    label: str
+    tone: Tone
+    meaning: str
+
+
+ACTIONS: dict[Action, Wording] = {
+    "keep": Wording("Up to date", "good", "The truth and the words still hold."),
+    "reannotate": Wording("To re-annotate", "warn", "The truth has changed, and the words stay."),
+    "rewrite": Wording("To rewrite", "bad", "The words no longer hold."),
+    "retire": Wording("To retire", "plain", "It no longer applies, and will be archived."),
+    "add": Wording("To add", "new", "The suite needs it, and it is not written yet."),
+    "confirm": Wording("To confirm", "info", "A person must look at it."),
+}
+VERDICTS: dict[str, Tone] = {"pass": "good", "stale": "plain", "unverified": "warn", "error": "info", "fail": "bad"}
+"""From the best to the worst."""
+
+
+def count(number: float, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """Rounded down, as `score` prints it."""
+    return f"{floor(round(share * 1000, 6)) / 10:g}%"
+
+
+def shortfall(run: SavedRun) -> str:
+    counts = {verdict: run.counts[verdict] for verdict in reversed(VERDICTS) if verdict != "pass"}
+    return ", ".join(f"{n:,} {word}" for word, n in (counts | {"not run": len(run.not_run)}).items() if n)
+
+
+def difference(comparison: Comparison) -> str:
+    direction = "better" if comparison.improved > comparison.worsened else "worse"
+    finding = f"which is {direction} by more than noise" if comparison.significant else "which could be noise"
+    chance = "< 0.001" if comparison.p_value < 0.001 else f"= {comparison.p_value:.2g}"
+    return f"{count(comparison.improved, 'case')} up and {comparison.worsened:,} down, {finding} (p {chance})."
+
+
+def group_name(group: Group) -> str:
+    return f"{ACTIONS[group.action].label}: {group.cause}"
+
+
+def cases_link(key: str, value: str, *more: tuple[str, str]) -> str:
+    """Opens the case browser with these filters."""
+    return f"#cases?{urlencode([(key, value), *more])}"

@@ -1,0 +1,138 @@
+import json
+import re
+from datetime import date
+
+import pytest
+from markdown_it import MarkdownIt
+
+from casegrid import CasegridError
+from support.projects import SHOP, TODAY, generated, snapshot
+from support.reports import AWKWARD, awkward_shop, change, traces_for
+
+
+@pytest.fixture
+def shop(project):
+    made = project(SHOP)
+    generated(made)
+    return made
+
+
+def titles(report):
+    return [step.title for step in report.steps]
+
+
+def test_a_fresh_dataset_is_up_to_date(shop):
+    report = shop.report(today=TODAY)
+    assert report.headline == "All 6 cases are up to date"
+    assert titles(report) == ["Test a system"]
+    assert "The next review is due on 2027-04-02." in report.text
+    assert report.path is None
+
+
+def test_the_summary_gives_the_plan_by_cause(shop, cli):
+    change(shop, "fee: 0.10", "fee: 0.20")
+    assert cli("report", "--format", "markdown", "--today", "2027-04-03").out.splitlines() == [
+        "## 3 of 6 cases are out of date",
+        "",
+        f"`{shop.root.name}`, suite `default`, version 1, as of 2027-04-03. "
+        "The business has changed since they were written, so they could fail a system that is right.",
+        "",
+        "### What to do next",
+        "",
+        "1. **Apply the review plan.** 3 to re-annotate. It needs no model calls. `casegrid review default --apply`",
+        "2. **Confirm 3 cases.** Approve or reject each in the HTML report, save the decisions, and take them in. "
+        "`casegrid review default --decisions default-decisions.json`",
+        "3. **Test a system.** No run is saved for this suite yet. `casegrid run default --agent MODULE:NAME`",
+        "",
+        "### Review plan",
+        "",
+        "| Cause | Action | Cases | For a model |",
+        "|---|---|--:|--:|",
+        "| `policy.fee 0.1 -> 0.2` | To re-annotate | 3 | 0 |",
+        "| `the review was due on 2027-04-02` | To confirm | 3 | 0 |",
+        "",
+        "### Dataset",
+        "",
+        "| Cases | Scenarios | Should complete | Should decline | Overdue | Next review |",
+        "|--:|--:|--:|--:|--:|---|",
+        "| 6 | 1 | 3 | 3 | 6 | none |",
+    ]
+
+
+def test_cases_wait_for_a_person_once_the_date_has_passed(shop):
+    assert shop.report(today=date(2027, 4, 2)).headline == "All 6 cases are up to date"
+    assert shop.report(today=date(2027, 4, 3)).headline == "6 of 6 cases are waiting for a person"
+
+
+def test_a_new_value_shows_as_missing_cases(shop):
+    change(shop, "  adversarial:", "    new one: {says: [I am new.]}\n  adversarial:")
+    assert shop.report(today=TODAY).headline == "3 cases are missing"
+
+
+def test_the_steps_commands_do_what_they_say(shop, cli):
+    change(shop, "days: 30", "days: 45")
+    assert cli(*shop.report(today=TODAY).steps[0].command.split()[1:], "--today", TODAY).code == 0
+    assert shop.report(today=TODAY).headline.endswith("are up to date")
+
+
+def test_the_summary_compares_the_latest_run_with_the_same_systems(shop):
+    shop.score(traces=traces_for(shop), system="ours", today=TODAY)
+    shop.score(traces=traces_for(shop, wrong=["gold", "guest"]), system="theirs", today=TODAY)
+    shop.score(traces=traces_for(shop, wrong=["gold"])[1:], system="ours", today=TODAY)
+    report = shop.report(format="markdown", today=TODAY)
+    assert report.steps[0].detail == "33.3% of the suite passed: 3 fail, 1 not run."
+    assert (
+        "Since run `2027-01-02-001`, 3 broken and 0 fixed: 0 cases up and 3 down, which could be noise" in report.text
+    )
+
+
+def test_a_run_on_an_earlier_version_is_to_be_scored_again(shop):
+    shop.score(traces=traces_for(shop), today=TODAY)
+    assert titles(shop.report(today=TODAY)) == []
+    change(shop, "fee: 0.10", "fee: 0.20")
+    shop.apply_review(today=TODAY)
+    assert titles(shop.report(today=TODAY)) == ["Score the latest run again"]
+
+
+def test_a_projects_text_stays_text_in_markdown(tmp_path):
+    text = awkward_shop(tmp_path).report(format="markdown", today=TODAY).text
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(text)
+    inline = [child for token in tokens for child in token.children or ()]
+    assert {token.type for token in inline} <= {"text", "code_inline", "strong_open", "strong_close", "softbreak"}
+    assert not any("@everyone" in token.content for token in inline if token.type == "text")
+    whole = [token.content for token in inline if token.type == "code_inline" and AWKWARD in token.content]
+    assert len(whole) >= 3  # the project's name, a cause and the system's name
+
+
+def test_the_command_writes_one_file_and_changes_nothing_else(shop, cli):
+    before, path = snapshot(shop.root), shop.root / "reports" / "default.html"
+    result = cli("report", "--today", TODAY)
+    assert (result.code, result.out) == (0, f"default: All 6 cases are up to date.\n{path}\n")
+    assert snapshot(shop.root) == before | {path.parent: False, path: shop.report(today=TODAY).text.encode()}
+    assert not re.search(r"https?://|\bsrc=", re.sub(r'<script type="text/plain".*', "", path.read_text("utf-8")))
+
+
+def test_the_outputs_ending_chooses_the_format(shop, cli, tmp_path):
+    result = cli("report", "--output", tmp_path / "out" / "Summary.MD", "--today", TODAY, "--json")
+    assert json.loads(result.out)["path"] == str(tmp_path / "out" / "Summary.MD")
+    assert (tmp_path / "out" / "Summary.MD").read_text("utf-8").startswith("## All 6 cases are up to date\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--output", "datasets/default/cases.jsonl"], "must end in one of .html, .htm, .md, .markdown."),
+        (["--output", "a.html", "--format", "markdown"], "must end in one of .md, .markdown."),
+        (["defualt"], "Did you mean 'default'?"),
+    ],
+)
+def test_bad_usage_is_refused(shop, cli, monkeypatch, arguments, message):
+    monkeypatch.chdir(shop.root)
+    before, result = snapshot(shop.root), cli("report", *arguments)
+    assert (result.code, snapshot(shop.root)) == (2, before)
+    assert message in result.err
+
+
+def test_a_suite_with_no_dataset_is_refused(project):
+    with pytest.raises(CasegridError, match="Write it with `casegrid generate default`"):
+        project(SHOP).report()
