@@ -180,7 +180,8 @@ class A2aServer(ChatServer):
         reply = correct(message["metadata"]["casegrid"]["setup"], self.memories.setdefault(context, {}))
         if isinstance(reply, dict):
             artifact = {"artifactId": "a", "parts": [{"text": reply["reply"]}], "metadata": {"casegrid": reply}}
-            task = {"id": context, "contextId": context, "artifacts": [artifact]}
+            look_up = {"casegrid": {"actions": ["look_up"]}}
+            task = {"id": context, "contextId": context, "artifacts": [artifact], "metadata": look_up}
             self.tasks[context] = task | {"status": {"state": "TASK_STATE_INPUT_REQUIRED"}}
             return {"task": task | {"status": {"state": "TASK_STATE_WORKING"}}}
         if "taskId" not in message:
@@ -209,6 +210,7 @@ def test_an_a2a_agent_on_the_host_that_was_named(shop, binding):
     first = json.loads(scores.run.traces_path.read_bytes().splitlines()[0])
     assert verdicts(scores) == ["pass"] * 6
     assert [message["content"] for message in first["messages"][1::2]] == ["I have looked into it.", "That is settled."]
+    assert [call["name"] for call in first["actions"]].count("look_up") == 1
     assert {request.headers["a2a-version"] for request in server.requests} == {"1.0"}
 
 

@@ -24,6 +24,18 @@ def _text(holder: dict[str, Any]) -> str:
     return "\n".join(part["text"] for part in holder.get("parts", []) if "text" in part)
 
 
+def _holders(task: dict[str, Any]) -> list[dict[str, Any]]:
+    return [*task.get("artifacts", []), task.get("status", {}).get("message", {})]
+
+
+def _news(task: dict[str, Any], earlier: dict[str, Any]) -> list[dict[str, Any]]:
+    """What a task has gained. One that goes on over several turns comes back each time with all that it has."""
+    report, done = reported(task.get("metadata")), reported(earlier.get("metadata")).get("actions", [])
+    if "actions" in report and report["actions"][: len(done)] == done:
+        report["actions"] = report["actions"][len(done) :]
+    return [{"metadata": {"casegrid": report}}, *(each for each in _holders(task) if each not in _holders(earlier))]
+
+
 class A2aAgent:
     def __init__(self, remote: Remote) -> None:
         self._remote, base = remote, remote.endpoint.address.base
@@ -83,22 +95,15 @@ class A2aAgent:
         result = self._call("SendMessage", {"message": message | notes.get("ids", {}) | {"metadata": metadata}})
         if "task" in result:
             answer = self._finished(result["task"], deadline)
-            # A task that goes on over several turns comes back each time with all that it has gathered.
-            holders = [answer, *answer.get("artifacts", []), answer["status"].get("message", {})]
-            earlier = notes.get("holders", []) if "taskId" in notes.get("ids", {}) else []
-            notes["holders"], state = holders, _state(answer)
-            old_reports = [reported(each.get("metadata")) for each in earlier[:1]]
-            holders = [each for each in holders if each not in earlier]
-            if reported(answer.get("metadata")) in old_reports:
-                holders = [each for each in holders if each is not answer]
+            state, earlier = _state(answer), notes.get("task", {}) if "taskId" in notes.get("ids", {}) else {}
+            notes["task"], holders = answer, _news(answer, earlier)
         else:
-            answer, state = result["message"], "COMPLETED"
-            holders = [answer]
+            answer, state, holders = result["message"], "COMPLETED", [result["message"]]
         notes["ids"] = {"contextId": answer["contextId"]} if answer.get("contextId") else {}
         notes["ids"] |= {"taskId": answer["id"]} if state == "INPUT_REQUIRED" else {}
         reply: dict[str, Any] = {"messages": list(dict.fromkeys(filter(None, map(_text, holders))))}
-        for holder in holders:
-            reply |= reported(holder.get("metadata"))
+        for report in (reported(holder.get("metadata")) for holder in holders):
+            reply |= report | ({"actions": reply.get("actions", []) + report["actions"]} if "actions" in report else {})
         if state not in ("COMPLETED", "INPUT_REQUIRED", "REJECTED"):
             reply["error"] = f"the agent's task ended as {state.lower().replace('_', ' ')}"
         return reply

@@ -1,10 +1,8 @@
-"""Plays a run's conversations side by side, and journals each trace as it ends."""
+"""Plays a run's conversations side by side, and journals their traces as they end."""
 
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from queue import Empty, SimpleQueue
 from typing import Any
 
 from casegrid.evaluation.driving.driver import Driver
@@ -12,7 +10,7 @@ from casegrid.evaluation.driving.script import Script
 from casegrid.evaluation.driving.threads import start
 from casegrid.models.journal import Journal, Result
 
-_WAKE_SECONDS = 0.5  # on Windows, Ctrl-C does not interrupt a wait
+_COMMIT_SECONDS = 0.05  # a commit for each trace would cost a quick agent more than its conversation
 
 
 def play_all(
@@ -23,7 +21,8 @@ def play_all(
     stored = zip(identities, map(journal.results, identities), strict=True) if journal.holds_anything() else ()
     traces = {identity: results[-1].answer for identity, results in stored if results and results[-1].answer}
     waiting = deque(pair for pair in zip(identities, scripts, strict=True) if pair[0] not in traces)
-    ended: SimpleQueue[tuple[str, dict[str, Any]] | BaseException] = SimpleQueue()
+    ended: deque[tuple[str, dict[str, Any]]] = deque()
+    failures: list[BaseException] = []
     stopping = threading.Event()
 
     def work() -> None:
@@ -33,25 +32,26 @@ def play_all(
             except IndexError:
                 return
             try:
-                ended.put((identity, driver.play(script)[0]))
+                ended.append((identity, driver.play(script)[0]))
             except BaseException as error:
-                ended.put(error)
-                return
+                failures.append(error)
+                stopping.set()
 
-    workers = [start(work) for _ in range(min(driver.concurrency, len(waiting)))]
+    def commit() -> None:
+        if new := dict(ended.popleft() for _ in range(len(ended))):
+            journal.record((identity, Result(trace)) for identity, trace in new.items())
+            traces.update(new)
+
     try:
-        while len(traces) < len(scripts):
-            with suppress(Empty):
-                batch = [ended.get(timeout=_WAKE_SECONDS), *(ended.get() for _ in range(ended.qsize()))]
-                new = dict(each for each in batch if isinstance(each, tuple))
-                journal.record((identity, Result(trace)) for identity, trace in new.items())
-                traces |= new
-                if failure := next((each for each in batch if isinstance(each, BaseException)), None):
-                    raise failure
-            if progress:
-                progress(len(traces), len(scripts))
+        for worker in [start(work) for _ in range(min(driver.concurrency, len(waiting)))]:
+            while worker.is_alive() and not failures:
+                worker.join(_COMMIT_SECONDS)
+                commit()
+                if progress:
+                    progress(len(traces), len(scripts))
     finally:
         stopping.set()
-    for worker in workers:
-        worker.join()
+        commit()
+    if failures:
+        raise failures[0]
     return [traces[identity] for identity in identities]
