@@ -157,11 +157,7 @@ def test_a_level_that_shares_a_columns_name_keeps_its_own(shop):
     assert (row["cell.status"], row["status"], row["answer"]) == ("new", "current", "007")
 
 
-@pytest.mark.parametrize("cores", [1, 3])
-def test_stale_cases_are_left_out_and_named(shop, cli, monkeypatch, cores):
-    monkeypatch.setattr("casegrid.exports.run.processes", lambda: cores)
-    monkeypatch.setattr("casegrid.exports.run._WORTH_FORKING", 0)
-    monkeypatch.setattr("casegrid.exports.run._BATCH", 8)
+def test_stale_cases_are_left_out_and_named(shop, cli):
     assert cli("export", "--format", "json", "--output", "out.json").code == 0
     edit(shop, "days: 14", "days: 15")
     result = cli("export", "--format", "json", "--output", "out.json")

@@ -48,6 +48,8 @@ def test_a_forbidden_phrase_is_matched_whole_and_literally():
         "pin 602."
     ]
     assert re.search(says_exactly("{{ A.b }}"), "see {{ a.b }}")
+    assert not re.search(says_exactly("Refund has been issued"), "no refund has been issued")
+    assert says_exactly("**") is None
     assert "{" not in says_exactly("{{ A.b }}")
 
 

@@ -96,7 +96,9 @@ def says(values: list[Any], *, english: bool) -> str | None:
     return "|".join(filter(None, found)) if found and all(found) else None
 
 
-def says_exactly(phrase: str) -> str:
-    """Matches only `phrase` itself, and not a part of a longer word or figure."""
-    spelt = re.sub(r"[^\w ]", lambda sign: rf"\x{ord(sign[0]):02x}" if sign[0].isascii() else sign[0], _fold(phrase))
-    return rf"(?<![a-z0-9])(?<!\d[.,]){spelt.strip()}(?![a-z0-9]|[.,]\d)"
+def says_exactly(phrase: str) -> str | None:
+    """Matches only `phrase` itself: not a part of a longer word or figure, nor "no refund" for "refund"."""
+    phrase = _fold(phrase).strip()
+    spelt = re.sub(r"[^\w ]", lambda sign: rf"\x{ord(sign[0]):02x}" if sign[0].isascii() else sign[0], phrase)
+    undenied = r"(?<!\bno )(?<!\bnot )" if phrase[:1].isalpha() else ""
+    return rf"(?<![a-z0-9])(?<!\d[.,]){undenied}{spelt}(?![a-z0-9]|[.,]\d)" if phrase else None

@@ -25,7 +25,7 @@ def _inert(value: Any) -> Any:
 
 def _patterns(way: Way, english: bool) -> list[tuple[str, str]]:
     wanted = [says(choices(fact), english=english) for fact in way.confirmation_must_include]
-    unwanted = [says_exactly(phrase) for phrase in way.confirmation_must_not_include if phrase.strip()]
+    unwanted = filter(None, map(says_exactly, way.confirmation_must_not_include))
     return [("regex", pattern) for pattern in wanted if pattern] + [("not-regex", pattern) for pattern in unwanted]
 
 
