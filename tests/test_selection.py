@@ -74,6 +74,14 @@ def test_a_rule_may_read_many_levels_or_guard_an_attribute(matrix):
     assert len(held(found, 2)) == 780 * 9 + 40 * 6 - 4
 
 
+def test_a_rule_may_count_across_many_levels(matrix):
+    levels = {f"l{n}": ["off", "flagged"] for n in range(16)}
+    counted = f"[{', '.join(f'{level} != {levels[level][0]!r}' for level in levels)}] | select | list | length"
+    found = rows(matrix(covered(levels, [f"{counted} > 4"])))
+    assert max(list(row.values()).count("flagged") for row in found) == 4
+    assert len(held(found, 2)) == 120 * 4
+
+
 def test_a_rule_that_fails_on_a_chosen_cell_is_an_error(matrix):
     with pytest.raises(TaxonomyError, match=r"cannot work out 'size\.n > 5'"):
         list(matrix(covered({"size": {"none": {}, "big": {"n": 9}}, "age": ["a"]}, ["size.n > 5"])))

@@ -59,6 +59,7 @@ class Selection:
             self._axes[name] = sorted(labels, key=lambda text: (text is _ABSENT, text))
         self._numbers = [{value: at for at, value in enumerate(values)} for values in self._axes.values()]
         suite, stored, unwritten = matrix.suite, set(self._admitted(kept)), set(self._named_by(planned))
+        firsts = {level: next(iter(values)) for level, values in matrix.taxonomy.levels.items()}
         try:
             array = cover(
                 self._weights(),
@@ -67,6 +68,7 @@ class Selection:
                 budget=suite.cases and suite.cases // suite.variants,
                 kept=stored,
                 planned=unwritten,
+                usual=[at.get(firsts.get(name), 0) for name, at in zip(self._axes, self._numbers, strict=True)],
             )
         except CasegridError as error:
             raise TaxonomyError(Problem(suite.place, str(error))) from None

@@ -106,19 +106,21 @@ def cover(
     kept: Collection[tuple[int, ...]] = (),
     planned: Collection[tuple[int, ...]] = (),
     over: Sequence[int] = (),
+    usual: Sequence[int] = (),
 ) -> Array:
     """Valid rows that include `kept`, which must be valid, and hold every possible combination of `strength` values.
 
     `weights` has a list for each axis, and a weight in it for each value. No rows are added past `budget`: lower
     strengths come first, then the heaviest combinations. With no `strength`, all of the budget is used.
     `planned` rows are added if they finish the array and no fewer are found. `over` names the axes, if not all.
+    `usual` is a row that is likely to be valid.
     """
     sizes = [len(values) for values in weights]
     over = over or range(len(sizes))
     axes = [axis for axis in over if sizes[axis] > 1] or [over[0]]  # every row has the value of the others
     if strength and (excess := _excess([sizes[axis] for axis in axes], strength)):
         raise CasegridError(f"Strength {strength} takes {excess}. Lower it, or use fewer values.")
-    solver = Solver(sizes, rules)
+    solver = Solver(sizes, rules, usual)
     if solver.valid is None or not all(sizes):
         return Array()
     request = _Request(solver, axes, weights, strength, budget)

@@ -26,7 +26,7 @@ class _Ration:
     def __init__(self, goal: Goal, weights: Weights, kept: Ints) -> None:
         self.goal, extra = goal, len(goal.space.sizes)
         self.space = Combinations([*goal.solver.sizes, 1], [*goal.space.axes, extra], goal.space.strength)
-        self.solver = Solver([*goal.solver.sizes, 1], goal.solver.rules)
+        self.solver = Solver([*goal.solver.sizes, 1], goal.solver.rules, [*goal.valid, 0])
         # The new axis comes last, so the goal's combinations keep their numbers.
         worth = np.ones(self.space.total)
         flat, firsts = np.concatenate([*weights, [1]]), np.cumsum(self.space.sizes) - self.space.sizes

@@ -20,6 +20,7 @@ class _Growth:
         self.rows, self.count = np.asfortranarray(start.copy()), len(start)
         self.witnesses = [goal.valid] * self.count
         """For each row, a valid one that has its chosen values."""
+        self.domains = [self.solver.domains] * self.count
         self.ruled = [axis for axis, rules in enumerate(self.solver.watching) if rules]
         for number, row in enumerate(start.tolist() if self.ruled else []):
             self.rows[number, self.ruled] = FREE
@@ -31,20 +32,25 @@ class _Growth:
     def give(self, number: int, values: dict[int, int]) -> bool:
         """Sets `values` in a row, unless no valid row could come of it."""
         if any(self.solver.watching[axis] for axis in values):
-            row = self.rows[number].tolist()
-            pins = {axis: row[axis] for axis in self.ruled if row[axis] != FREE} | values
-            if (witness := self.solver.solve(pins, self.witnesses[number])) is None:
+            domains = self.solver.narrowed(self.domains[number], values)
+            if not domains or not (witness := self.solver.adjust(values, self.witnesses[number], domains)):
                 return False
-            self.witnesses[number] = witness
+            self.domains[number], self.witnesses[number] = domains, witness
         for axis, value in values.items():
             self.rows[number, axis] = value
         return True
 
-    def add_row(self) -> int:
+    def add_row(self, values: dict[int, int]) -> int:
         if self.count == len(self.rows):
             more = np.full((self.count + 16, len(self.space.sizes)), FREE)
             self.rows = np.asfortranarray(np.vstack([self.rows, more]))
-        self.witnesses.append(self.goal.valid)
+        witness, domains = self.goal.valid, self.solver.domains
+        if any(self.solver.watching[axis] for axis in values):
+            witness, domains = self.solver.solve(values, witness) or [], self.solver.narrowed(domains, values) or []
+        self.witnesses.append(witness)
+        self.domains.append(domains)
+        for axis, value in values.items():
+            self.rows[self.count, axis] = value
         self.count += 1
         return self.count - 1
 
@@ -82,7 +88,7 @@ class _Growth:
             if flat[left] > 0:
                 values = space.values(first + left)
                 if alone:
-                    self.give(self.add_row(), values)
+                    self.add_row(values)
                 else:
                     number = self.place(values)
                     gains[lines_of(self.rows[number]), values[axis]] = 0
@@ -94,11 +100,14 @@ class _Growth:
             column = self.rows[: self.count, axis]
             fit *= 2 * (column == value) + (column == FREE)
         fitting = fit.nonzero()[0]
-        for number in fitting[np.argsort(-fit[fitting], kind="stable")[:_TRIES]].tolist():
+        numbers = fitting[np.argsort(-fit[fitting], kind="stable")].tolist()
+        for axis, value in values.items():
+            if self.solver.watching[axis]:
+                numbers = [number for number in numbers if self.domains[number][axis] >> value & 1]
+        for number in numbers[:_TRIES]:
             if self.give(number, values):
                 return int(number)
-        self.give(self.add_row(), values)
-        return self.count - 1
+        return self.add_row(values)
 
     def finished(self) -> Ints:
         rows = self.rows[: self.count]

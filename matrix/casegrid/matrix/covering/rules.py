@@ -1,6 +1,6 @@
 """What a valid row must satisfy. A set of an axis's values is a bit mask."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, reduce
 from itertools import product
 from math import prod
@@ -8,6 +8,7 @@ from operator import and_, or_
 from typing import Any, NamedTuple
 
 _TRIED = 256  # the most settings of several axes that are tried one by one
+_OPAQUE = 20_000  # settings, past which a test of many axes cannot be gone through
 
 Narrowing = dict[int, int] | None
 """The axes that lose values, each with those it has left. None if the rule cannot hold."""
@@ -23,6 +24,8 @@ def members(mask: int) -> Iterator[int]:
 class Among:
     """An axis has one of some values."""
 
+    opaque = False
+
     def __init__(self, axis: int, mask: int) -> None:
         self.axis, self.mask, self.axes = axis, mask, frozenset([axis])
 
@@ -37,8 +40,9 @@ class Among:
 class Relation:
     """Any test of the values of several axes."""
 
-    def __init__(self, axes: Sequence[int], test: Callable[..., bool]) -> None:
-        self._order, self.axes = axes, frozenset(axes)
+    def __init__(self, sizes: Mapping[int, int], test: Callable[..., bool]) -> None:
+        self._order, self.axes = list(sizes), frozenset(sizes)
+        self.opaque = len(sizes) > 4 and prod(sizes.values()) > _OPAQUE
         self._test, self._narrow = cache(test), cache(self._supported)
 
     def holds(self, row: Sequence[int]) -> bool:
@@ -46,7 +50,7 @@ class Relation:
 
     def narrow(self, domains: Sequence[int]) -> Narrowing:
         counts = [domains[axis].bit_count() for axis in self._order]
-        if prod(counts) > max(_TRIED, *counts):
+        if prod(counts) > max(0 if self.opaque else _TRIED, *counts):
             return {}
         return self._narrow(*[domains[axis] for axis in self._order])
 
@@ -68,6 +72,7 @@ class _Joined:
         self.parts: list[Rule] = [Among(axis, reduce(merge, found)) for axis, found in masks.items()]
         self.parts += [part for part in flat if not isinstance(part, Among)]
         self.axes: frozenset[int] = frozenset().union(*(part.axes for part in self.parts))
+        self.opaque: bool = any(part.opaque for part in self.parts)
 
 
 class Every(_Joined):
@@ -134,14 +139,14 @@ class Test(NamedTuple):
         """The rule on axes, given a reading for each of the model's names."""
         read = [readings[name] for name in self.names]
         sizes = {reading.axis: len(reading.values) for reading in read if len(reading.values) > 1}
-        axes = sorted(sizes)
+        axes = list(sizes)
 
         def passes(*values: int) -> bool:
             row = dict(zip(axes, values, strict=True))
             return self.passes(*[reading.values[row.get(reading.axis, 0)] for reading in read])
 
         if len(axes) > 1:
-            return Relation(axes, passes)
+            return Relation(sizes, passes)
         if axes:
             return Among(axes[0], sum(1 << value for value in range(sizes[axes[0]]) if passes(value)))
         return Every([]) if passes() else Either([])
