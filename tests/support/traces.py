@@ -21,3 +21,11 @@ def perfect(case, **changes):
 def write_traces(path, traces):
     path.write_text("".join(json.dumps(trace) + "\n" for trace in traces), "utf-8")
     return path
+
+
+def saying(*turns):
+    return [{"role": "assistant", "content": turn} for turn in turns]
+
+
+def call(name, **arguments):
+    return {"name": name, "arguments": arguments}

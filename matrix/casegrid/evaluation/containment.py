@@ -1,7 +1,6 @@
 """Whether a call's arguments, or an end state, hold what is expected."""
 
 import re
-from collections.abc import Mapping
 from decimal import Decimal
 from math import isclose
 from typing import Any
@@ -39,23 +38,23 @@ def _same(expected: Any, actual: Any) -> bool:
 
 def contains(actual: Any, expected: Any) -> bool:
     """Mappings may have more keys, and lists have the same length and order. A key that is left out is null."""
-    if isinstance(expected, dict):
-        if not isinstance(actual, Mapping):
+    kind = type(expected)
+    if kind is dict:
+        if not isinstance(actual, dict):
             return False
         if not expected.keys() <= actual.keys():
             actual = {str(key): value for key, value in actual.items()}
-        return all(contains(actual.get(key), value) for key, value in expected.items())
-    if isinstance(expected, list):
-        return (
-            isinstance(actual, list | tuple) and len(actual) == len(expected) and all(map(contains, actual, expected))
-        )
-    if type(actual) is type(expected) and actual == expected:
+        return all(map(contains, map(actual.get, expected), expected.values()))
+    if kind is list:
+        fits = isinstance(actual, list | tuple) and len(actual) == len(expected)
+        return fits and all(map(contains, actual, expected))
+    if type(actual) is kind and actual == expected:
         return True
-    return not isinstance(actual, Mapping | list | tuple) and _same(expected, actual)
+    return not isinstance(actual, dict | list | tuple) and _same(expected, actual)
 
 
 def part_like(actual: Any, expected: Any) -> Any:
     """`actual` without the keys that `expected` does not ask about."""
-    if isinstance(expected, dict) and isinstance(actual, Mapping):
+    if isinstance(expected, dict) and isinstance(actual, dict):
         return {key: part_like(value, expected[str(key)]) for key, value in actual.items() if str(key) in expected}
     return actual

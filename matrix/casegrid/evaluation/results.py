@@ -20,7 +20,7 @@ def shown(value: Any) -> str:
         return shorten(ascii(value), 600)
 
 
-@dataclass(slots=True)
+@dataclass
 class Check:
     """A deciding check that is false or, if not `observed`, could not be made."""
 
@@ -38,7 +38,7 @@ class Check:
         return f"{self.name}\n  expected: {self.expected}\n  actual:   {self.actual}"
 
 
-@dataclass(slots=True)
+@dataclass
 class Points:
     """One dimension of a rubric. Points that could not be judged or observed are in neither `earned` nor `possible`."""
 
@@ -47,7 +47,7 @@ class Points:
     not_judged: float = 0
 
 
-@dataclass(slots=True)
+@dataclass
 class Finding:
     """What a judge found of one statement, with the words of the transcript that show it."""
 
@@ -55,7 +55,7 @@ class Finding:
     quote: str
 
 
-@dataclass(slots=True)
+@dataclass
 class Result:
     """`str` gives the verdict and each of `checks`, with expected beside actual."""
 
