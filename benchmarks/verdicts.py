@@ -41,7 +41,7 @@ LEAST_AGREEMENT = 0.98
 def answers() -> bool:
     pairs, ours, plain = Counter[str](), Counter[str](), Counter[str]()
     for entry in yaml.safe_load((HERE.parent / "tests" / "support" / "answer_pairs.yaml").read_text("utf-8")):
-        for kind, reply in ((kind, reply) for kind in KINDS for reply in entry.get(kind, ())):
+        for kind, reply in [(key, text) for key in KINDS for text in entry.get(key, ())]:
             expected, given = embed([entry["answer"], reply])
             passes = not answer_fault(entry["answer"], plain_text(reply), entry["question"], SIMILARITY)
             pairs[kind] += 1

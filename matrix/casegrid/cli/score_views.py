@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from math import floor
+from math import ceil, floor
 from typing import TYPE_CHECKING
 
 from casegrid.cli.views import count
@@ -24,7 +24,8 @@ def percent(share: float) -> str:
 
 
 def _rate(rate: "Rate") -> str:
-    return f"{rate.passed:,} of {rate.total:,}, {percent(rate.rate)} ({rate.low:.0%} to {rate.high:.0%})"
+    interval = f"{floor(rate.low * 100)}% to {ceil(rate.high * 100)}%"
+    return f"{rate.passed:,} of {rate.total:,}, {percent(rate.rate)} ({interval})"
 
 
 def _title(run: "SavedRun") -> str:

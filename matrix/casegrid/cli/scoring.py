@@ -101,7 +101,7 @@ def score_command(
 @app.command("compare")
 def compare_command(
     context: Context,
-    before: Annotated[str, Argument(help=_RUN)],
+    before: Annotated[str | None, Argument(help=f"{_RUN} By default the last run but one.")] = None,
     after: Annotated[str, Argument(help="The same.")] = "latest",
     suite: Annotated[str, Option(metavar="NAME", help="The runs' suite.")] = "default",
     as_json: AsJson = False,

@@ -88,8 +88,8 @@ def answer_fault(expected: str, reply: str, question: str, threshold: float, lan
     asked, told = set(stems(question)), set(stems(said))
     new, figures = set(stems(rest)) - asked, has_figures(expected, language)
     closed = _YES_OR_NO.search(question)
-    if yes is None and not new and closed:
-        yes = not contradicts(question, rest)
+    if yes is None and closed:  # an answer may say yes or no without the word
+        yes = False if contradicts(question, rest) else None if new else True
     if None not in (yes, said_yes) and yes != said_yes:
         return "opposite answer", ""
     if fault := figure_fault(expected, reply, question, language, settled=yes is not None):

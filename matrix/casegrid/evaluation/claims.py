@@ -3,49 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, pairwise
-from math import isclose
 
 from casegrid.evaluation.clauses import CLAUSE_END, clause_of, stems
 from casegrid.evaluation.codes import code_fault, codes_in, respelt
-from casegrid.evaluation.quantities import figures_of, is_meant, is_negative
+from casegrid.evaluation.measures import Measure
+from casegrid.evaluation.quantities import figures_of, is_meant
 from casegrid.generation.gates.figures import Figure
 from casegrid.generation.gates.number_words import LOOSE
 from casegrid.generation.gates.patterns import lazy
-from casegrid.generation.gates.units import MINUTES, MONEY, PERCENT
+from casegrid.generation.gates.units import MINUTES
 
-_SIZES: dict[str, dict[str, float]] = {
-    "time": {"second seconds sec secs": 1 / 60},
-    "mass": {
-        "g gram grams": 1,
-        "kg kgs kilo kilos kilogram kilograms": 1000,
-        "mg": 0.001,
-        "oz ounce ounces": 28.349523125,
-        "lb lbs pound pounds": 453.59237,
-    },
-    "length": {
-        "mm millimeter millimeters millimetre millimetres": 1,
-        "cm centimeter centimeters centimetre centimetres": 10,
-        "m meter meters metre metres": 1000,
-        "km kilometer kilometers kilometre kilometres": 10**6,
-        'inch inches "': 25.4,
-        "ft foot feet": 304.8,
-        "mile miles": 1_609_344,
-    },
-    "volume": {"ml milliliters millilitres": 1, "l liter liters litre litres": 1000, "gallon gallons gal": 3785.41},
-    "data": {"kb": 0.001, "mb megabytes": 1, "gb gigabytes": 1000, "tb terabytes": 10**6},
-    "fahrenheit": {"f fahrenheit": 1},
-    "celsius": {"c celsius": 1},
-    "dollars": {"$ dollar dollars usd": 1},
-    "euros": {"€ euro euros eur": 1},
-    "sterling": {"£ gbp": 1},
-    "morning": {"am": 1},
-    "afternoon": {"pm": 1},
-}
-_UNITS = {
-    word: (kind, size) for kind, sizes in _SIZES.items() for words, size in sizes.items() for word in words.split()
-}
-_ROUNDING = 0.01
-_UNIT_AFTER = lazy(r'[ -]?(?:°|degrees? )? ?(?:square |sq\.? )?([a-z]+|["$€£])')
 _RANGE = lazy(r" (?:to|or|and|x|by) \D?$")
 _HEDGE = lazy(r"(?: \w+)?,? (?:to|or) (?:maybe |perhaps )?\D?")
 _UP = r"over|above|(?:more|longer|later) than|at least|minimum(?: \w+){0,3}|after|exceed\w*"
@@ -59,20 +26,16 @@ class Claim:
     """A figure, with the main words of its clause that are nearer to it than to any other."""
 
     figure: Figure
-    value: float
-    kind: str
-    size: float
+    measure: Measure
     about: set[str]
-    clause: int
     negative: bool
 
+    @property
+    def kind(self) -> str:
+        return self.measure.kind
+
     def same(self, other: "Claim") -> bool:
-        if self.kind and other.kind and MONEY not in (self.kind, other.kind):
-            # Between metric and imperial units people round, and the sizes' ratio is not a whole number.
-            converted = round(max(self.size, other.size) / min(self.size, other.size), 6) % 1 and self.kind != "time"
-            margin = _ROUNDING if converted else 1e-9
-            return self.kind == other.kind and isclose(self.value * self.size, other.value * other.size, rel_tol=margin)
-        return self.value == other.value and self.figure.equals(other.figure.values[0], other.figure.unit)
+        return self.measure.same(other.measure)
 
     def alike(self, other: "Claim") -> bool:
         return (self.kind or self.figure.unit) == (other.kind or other.figure.unit)
@@ -93,29 +56,18 @@ class Claim:
         return figure.text[max(figure.start - 1, 0) : end].strip(f" ({LOOSE}\n")
 
 
-def _unit(figure: Figure) -> tuple[str, float]:
-    if figure.unit in MINUTES:
-        return "time", MINUTES[figure.unit]
-    after = _UNIT_AFTER.match(figure.text, figure.stop)
-    known = _UNITS.get(figure.before(1)) if figure.unit == MONEY else None
-    return known or _UNITS.get(after[1] if after else "", (figure.unit if figure.unit in (MONEY, PERCENT) else "", 1))
-
-
 def _claims(text: str, language: str) -> list[Claim]:
     figures = [figure for figure in figures_of(text, language) if not figure.loose or is_meant(figure, (*MINUTES,))]
     if not figures:
         return []
     text, claims = figures[0].text, []
     ends = [0, *(end.end() for end in CLAUSE_END.finditer(text)), len(text) + 1]
-    for number, (start, stop) in enumerate(pairwise(ends)):
-        own, negative = [], bool(clause_of(text[start:stop]).denials)
-        for figure in figures:
-            if start <= figure.start < stop:
-                sign = -1 if is_negative(figure) and figure.unit != MONEY else 1
-                own.append(Claim(figure, sign * figure.values[0], *_unit(figure), set(), number, negative))
+    for start, stop in pairwise(ends):
+        negative = bool(clause_of(text[start:stop]).denials)
+        own = [Claim(f, Measure.of(f), set(), negative) for f in figures if start <= f.start < stop]
         for first, second in reversed(list(pairwise(own))):  # "3 to 5 days" are all days
             if not first.kind and _RANGE.match(text[first.figure.stop : second.figure.start]):
-                first.kind, first.size = second.kind, second.size
+                first.measure = second.measure._replace(value=first.measure.value)
         cuts = [start, *(_between(text, *pair) for pair in pairwise(own)), stop]
         for claim, left, right in zip(own, cuts, cuts[1:], strict=False):
             unit_end = claim.figure.end if claim.kind else claim.figure.stop

@@ -108,8 +108,10 @@ def explain_failures(cases: Sequence[Sequence[Result]]) -> list[Combination]:
         has[[rows[trait] for trait in key if trait in rows], column] = True
     weights, members = np.array(list(sums.values())), list(groups.values())
     handicaps = np.array([0.01 * (level in _DERIVED) for level, _ in traits])
+    levels = [*dict.fromkeys(level for level, _ in traits if level not in _DERIVED), *_DERIVED]
     left, found = np.ones(len(groups), bool), list[Combination]()
     while len(found) < _MOST_COMBINATIONS and (chosen := list(_best(has[:, left], weights[left], handicaps))):
+        chosen.sort(key=lambda row: levels.index(traits[row][0]))
         inside = has[chosen].all(axis=0)
         results = [result for column in np.flatnonzero(inside) for result in members[column]]
         found.append(_describe([traits[row] for row in chosen], traits, results))

@@ -1,52 +1,71 @@
 """Scores many traces against a suite's stored cases."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
-from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from casegrid.dataset.case import Case
+from casegrid.dataset.digests import words_digest
+from casegrid.dataset.lines import Line, Span, cases_in
 from casegrid.dataset.store import Store
 from casegrid.evaluation.results import Result
 from casegrid.evaluation.traces import Trace
 from casegrid.evaluation.verdicts import Scorer
-from casegrid.generation.existing import Restorer
+from casegrid.generation.assessing import Assessor
 from casegrid.generation.forking import processes, side_by_side
-from casegrid.matrix.situations import RuleBook
 from casegrid.models.endpoint import Endpoint
 from casegrid.models.protocol import Model
+from casegrid.taxonomy.expressions.expression import RuleError
 from casegrid.taxonomy.model import Taxonomy
 
 _WORTH_FORKING = 2000  # traces
 
-Graded = dict[str, list[Result]]
-"""Every case of the dataset, in order, with the results of its traces."""
+
+class Graded(NamedTuple):
+    """One case of the dataset, with the results of its traces."""
+
+    id: str
+    span: Span
+    words: str
+    results: list[Result]
 
 
 class Grader:
     def __init__(self, taxonomy: Taxonomy, suite: str, traces: Mapping[str, list[Trace]], similarity: float) -> None:
         self._store, self._traces = Store(taxonomy.root, suite), traces
-        self._scorer = Scorer(taxonomy, similarity=similarity)
-        self._restorer = Restorer(taxonomy, taxonomy.suite(suite), RuleBook()) if suite in taxonomy.suites else None
+        self._scorer, self._assessor = (
+            Scorer(taxonomy, similarity=similarity),
+            Assessor(taxonomy, taxonomy.suite(suite)),
+        )
 
-    def _results(self, case: Case) -> list[Result]:
-        if case.id not in self._traces:
-            return []
-        ruled = case.ground_truth.answer is None and case.ground_truth.source in ("rules", "model")
-        stale = self._restorer.why_stale(case) if self._restorer and ruled else None
-        return [self._scorer.score(case, trace, stale=stale) for trace in self._traces[case.id]]
+    def _why_stale(self, line: Line) -> str | None:
+        if line.case.ground_truth.answer is not None and line.case.provenance.truth_digest is not None:
+            return None  # it was written from documents, which the rules know nothing of
+        try:
+            return ", ".join(self._assessor.assess(line.case, line.data).causes) or None
+        except RuleError as error:
+            return str(error)
 
-    def _share(self, share: int, shares: int) -> Iterator[Iterable[tuple[int, str, list[Result]]]]:
-        lines = islice(enumerate(self._store.lines()), share, None, shares)
-        yield [(at, line.case.id, self._results(line.case)) for at, line in lines]
+    def _graded(self, line: Line) -> Graded:
+        case, traces = line.case, self._traces.get(line.case.id, [])
+        stale = self._why_stale(line) if traces else None
+        results = [self._scorer.score(case, trace, stale=stale) for trace in traces]
+        return Graded(case.id, line.span, words_digest(case.customer_request, case.customer_follow_ups), results)
 
-    def by_rules(self) -> Graded:
+    def _share(self, share: int, shares: int) -> Iterator[list[Graded]]:
+        yield list(map(self._graded, cases_in(self._store.path, share, shares)))
+
+    def by_rules(self) -> dict[str, Graded]:
+        """Every case, in the dataset's order."""
         shares = processes() if sum(map(len, self._traces.values())) >= _WORTH_FORKING else 1
         with ExitStack() as resources:
             parts = next(side_by_side([self._share(share, shares) for share in range(shares)], resources))
-        return {id: results for _, id, results in sorted(entry for part in parts for entry in part)}
+        graded, seen = [case for part in parts for case in part], dict[str, Span]()
+        for case in graded:
+            self._store.note_id(seen, case.id, case.span)
+        return {case.id: case for case in graded}
 
-    def with_judge(self, judge: Model | Endpoint, journal_path: Path) -> Graded:
+    def with_judge(self, judge: Model | Endpoint, journal_path: Path) -> dict[str, Graded]:
         """Nothing is paid for a trace that is stale, crashed or shows no reply."""
         from casegrid.evaluation.judging import judge_all
 
@@ -55,9 +74,17 @@ class Grader:
             (line.case, at, trace)
             for line in self._store.lines()
             for at, trace in enumerate(self._traces.get(line.case.id, ()))
-            if trace.messages and graded[line.case.id][at].verdict not in ("stale", "error")
+            if trace.messages and graded[line.case.id].results[at].verdict not in ("stale", "error")
         ]
         findings = judge_all(judge, [(case, trace) for case, _, trace in heard], journal_path)
         for (case, at, trace), found in zip(heard, findings, strict=True):
-            graded[case.id][at] = self._scorer.score(case, trace, findings=found)
+            graded[case.id].results[at] = self._scorer.score(case, trace, findings=found)
         return graded
+
+    def lines(self, graded: Mapping[str, Graded]) -> Iterator[bytes]:
+        """The traces to save. Each notes the words that it was scored on, so a later rewrite is not held against it."""
+        for id, traces in self._traces.items():
+            for trace in traces:
+                yield (
+                    trace if trace.words or id not in graded else trace.model_copy(update={"words": graded[id].words})
+                ).line()

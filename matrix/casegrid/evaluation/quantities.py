@@ -23,11 +23,12 @@ _RESPELT = lazy(
 )
 _RESPELLABLE = lazy(r"\d(?:k|-\d| (?:hun|tho|[mb]il|per c))|://|www\.|usd|eur|gbp|chf|[^\w,.:] ?\.\d| \.\d|[$€£] \d")
 _DATE_BEFORE = lazy(rf"(?:\d[:/-]|\b{_MONTH}\.? )$")
-_DATE_AFTER = lazy(rf"[:/-]\d|(?:st|nd|rd|th)\b| ?[ap]\.?m\b| (?:of )?(?!may\b){_MONTH}\b")
+_DATE_AFTER = lazy(rf"[:/-]\d|(?:st|nd|rd|th)\b(?! day\b)| ?[ap]\.?m\b| (?:of )?(?!may\b){_MONTH}\b")
 _MINUS = lazy(rf"(?:(?<![\w-])-|minus |negative ){_SIGN}?$")
 _BELOW_ZERO = lazy(r"\b(?:below|overdrawn|overdraft|owe[sd]?|short|deficit|loss|down|lower|less|fewer)\b")
 _BEFORE_A_PRONOUN = lazy(r"\b(?:no|the|this|that|which|any|each|every|another|new|other|same|right|good|your) \W$")
 _AFTER_A_PRONOUN = frozenset(split("of moment second sec thing more last other another question quick can could may"))
+_SHORT_UNITS = frozenset(split("m in ft d s w v pt pts pc pcs tb kb st nd rd th"))
 _PRICES = frozenset(split("amount price cost total subtotal refund charge fee"))
 
 
@@ -53,7 +54,7 @@ def figures_of(text: str, language: str) -> list[Figure]:
 def is_quantity(figure: Figure) -> bool:
     """False for a piece of a date, a time of day or a code such as 1Z999."""
     text, stop = figure.text, figure.stop
-    if not figure.unit and joins(text[stop : stop + 1]):
+    if not figure.unit and joins(text[stop : stop + 1]) and figure.noun not in _SHORT_UNITS:
         return False
     if _DATE_AFTER.match(text, stop):
         return False

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from casegrid.generation.gates.folding import fold
 from casegrid.generation.gates.patterns import lazy
 
 ASSISTANT_ROLES = frozenset({"assistant", "ai", "model", "agent"})
@@ -16,7 +17,10 @@ _HIDDEN = lazy(
     r"|<\|channel\|>analysis.*?(?:<\|end\|>|\Z)|<\|[a-z_]+\|>(?:assistant|final)?"
 )
 _OPENED_BY_THE_PROMPT = lazy(rf"(?is)\A.*</(?:{_THOUGHT})>")
-_MODEL_NAME = lazy(r"\A(?:\s*\[(?:(?i:model|agent|gpt)\b[^\]\n]{0,60}|[A-Za-z][a-z][\w./:-]{0,60})\](?!\():?)+")
+_MODEL_NAME = lazy(
+    r"\A(?:\s*\[(?:(?i:model|agent|assistant|gpt)\b[^\]\n]{0,60}"
+    r"|[A-Za-z][a-z][\w./:-]{0,40}\d[\w./:-]{0,20})\](?!\():?)+"
+)
 _BREAK = lazy(r"(?i)</?(?:br|p|div|li|t[dhr]|h\d)\b[^<>]{0,200}>")
 _TAG = lazy(r"</?[A-Za-z][\w-]{0,30}(?: [\w-]+=[^<>]{0,300})? ?/?>")
 _LINK = lazy(r"!?\[([^\[\]\n]{0,300})\]\(([^()\s]{0,2000})\)")
@@ -58,7 +62,7 @@ def plain_text(text: str) -> str:
             text = _LINK.sub(r"\1 (\2)", _TAG.sub("", _BREAK.sub("\n", text)))
         text = _EMPHASIS.sub("", _unnumbered(_LINE_MARK.sub("", text)))
         text = html.unescape(text) if ";" in text else text
-    return text.strip()
+    return text.strip() if fold(text).strip() else ""
 
 
 def said(message: Mapping[str, Any]) -> str:
@@ -66,7 +70,7 @@ def said(message: Mapping[str, Any]) -> str:
 
 
 def role_of(message: Mapping[str, Any]) -> str:
-    return str(message.get("role")).lower()
+    return str(message.get("role") or message.get("type")).lower()
 
 
 def reply_of(messages: Iterable[Mapping[str, Any]]) -> str:
@@ -76,13 +80,18 @@ def reply_of(messages: Iterable[Mapping[str, Any]]) -> str:
     )
 
 
-def replies_by_turn(messages: Iterable[Mapping[str, Any]]) -> list[str]:
-    """The reply to each of the customer's turns. If those are not recorded, each message of the assistant is one."""
+def turns_of(messages: Iterable[Mapping[str, Any]]) -> list[list[Mapping[str, Any]]]:
+    """The messages before the customer speaks, and then those from each of the customer's turns to the next."""
     turns: list[list[Mapping[str, Any]]] = [[]]
     for message in messages:
         if role_of(message) in CUSTOMER_ROLES and text_of(message.get("content") or message.get("parts")):
             turns.append([])
         turns[-1].append(message)
-    if len(turns) == 1:
+    return turns
+
+
+def replies_by_turn(messages: Iterable[Mapping[str, Any]]) -> list[str]:
+    """The reply to each of the customer's turns. If those are not recorded, each message of the assistant is one."""
+    if len(turns := turns_of(messages)) == 1:
         return [text for message in turns[0] if (text := reply_of([message]))]
     return [reply_of(turn) for turn in turns[1:]]

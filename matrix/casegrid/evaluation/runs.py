@@ -72,7 +72,7 @@ class Runs:
 
     def __init__(self, root: Path, suite: str) -> None:
         self.folder, self._suite = root / "runs" / suite, suite
-        self.journal_path = self.folder / "judging" / "pending.sqlite"
+        self.journal_path = self.folder / "pending.sqlite.judge"
 
     def all(self) -> list[SavedRun]:
         """Oldest first."""

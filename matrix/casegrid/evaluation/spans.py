@@ -11,7 +11,7 @@ import orjson
 
 from casegrid.errors import CasegridError
 from casegrid.evaluation.replies import CUSTOMER_ROLES, role_of, text_of
-from casegrid.evaluation.transcripts import Json, calls_in, is_failure
+from casegrid.evaluation.transcripts import Json, calls_in, is_failure, route_of
 
 _CASE_KEYS = ("casegrid.case_id", "case_id", "gen_ai.conversation.id")
 _TRIAL_KEYS = ("casegrid.trial", "trial")
@@ -23,7 +23,8 @@ class Span(NamedTuple):
     trace: Any
     id: Any
     parent: Any
-    start: float
+    start: int
+    """In nanoseconds, which a float cannot tell apart."""
     name: str
     attributes: Json
     remote: bool
@@ -78,7 +79,7 @@ def _span(where: str, raw: Json, inherited: Json) -> Span:
         trace=ids.get("traceId") or ids.get("trace_id"),
         id=ids.get("spanId") or ids.get("span_id"),
         parent=raw.get("parentSpanId") or raw.get("parent_id") or raw.get("parent_span_id"),
-        start=float(start) if "T" not in start else datetime.fromisoformat(start).timestamp(),
+        start=int(start) if start.isdigit() else round(datetime.fromisoformat(start).timestamp() * 10**6) * 1000,
         name=str(raw.get("name", "")),
         attributes=attributes,
         remote=str(raw.get("kind")).upper().endswith(("3", "CLIENT")),
@@ -140,13 +141,14 @@ def _trace(spans: list[Span], *, shows_tools: bool) -> Json:
         )
         if actions is None and not all(span.remote for span in agents):
             actions = []
-    names = [span.subject("gen_ai.agent.name") for span in agents]
+    turns = groupby(agents, lambda span: span.trace)
+    route = route_of([span.subject("gen_ai.agent.name") for span in turn] for _, turn in turns)
     ids = {span.id for span in spans if span.id}
     outermost = [span for span in spans if span.parent not in ids and span.operation != "execute_tool"]
     return {
         "messages": _messages(spans),
         "actions": actions,
-        "route": [name for name, _ in groupby(names)] if names and all(names) else None,
+        "route": route if route and all(route) else None,
         "state": next(
             (span.data("casegrid.state") for span in reversed(spans) if "casegrid.state" in span.attributes), None
         ),

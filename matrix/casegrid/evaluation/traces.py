@@ -1,5 +1,6 @@
 """What a system under test did on one case. None means "could not be observed", which differs from empty."""
 
+import json
 from contextlib import suppress
 from typing import Any
 
@@ -50,6 +51,16 @@ class Trace(BaseModel):
     def _from_names(cls, value: Any) -> Any:
         return [{"name": call} if type(call) is str else call for call in value] if type(value) is list else value
 
+    @field_validator("error", mode="before")
+    @classmethod
+    def _as_text(cls, value: Any) -> str | None:
+        """Logs give an error in many shapes, and an empty one for none."""
+        return str(value).encode(errors="replace").decode() if value else None
+
     def line(self) -> bytes:
         """The trace as a line of a traces file."""
-        return self.model_dump_json(exclude_none=True, fallback=str).encode() + b"\n"
+        try:
+            return self.model_dump_json(exclude_none=True, fallback=str).encode() + b"\n"
+        except ValueError:  # half a surrogate pair, or bytes that are not text
+            text = json.dumps(self.model_dump(exclude_none=True), ensure_ascii=False, default=str, skipkeys=True)
+            return text.encode(errors="replace") + b"\n"

@@ -1,11 +1,13 @@
 """The calls and the route that a chat transcript shows."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from itertools import groupby, takewhile
+from operator import eq
 from typing import Any
 
-from casegrid.evaluation.replies import ASSISTANT_ROLES, role_of, text_of
+from casegrid.evaluation.replies import ASSISTANT_ROLES, role_of, text_of, turns_of
 
 _ERROR = re.compile(r'\s*(?:error\b|\{\s*"error"\s*:(?!\s*(?:null|false|0|""|\[\]|\{\})\s*[,}]))', re.IGNORECASE)
 _CALLS = ("tool_use", "tool_call", "function_call")
@@ -61,8 +63,23 @@ def calls_in(messages: Sequence[Mapping[str, Any]]) -> list[Json] | None:
     return calls if calls or not all(map(_SHOWS_CALLS.isdisjoint, messages)) else None
 
 
+def extended(route: list[Any], turn: list[Any]) -> list[Any]:
+    """A turn that comes in by the way already taken, or starts with the last agent, hands nobody back."""
+    shared = len(list(takewhile(bool, map(eq, route, turn))))
+    if shared < len(route) and turn[shared : shared + 1] == route[-1:]:
+        shared += 1
+    return route + turn[shared:]
+
+
+def route_of(turns: Iterable[Iterable[Any]]) -> list[Any]:
+    """One route from the agents that worked on each of the customer's turns."""
+    return reduce(extended, ([name for name, _ in groupby(turn)] for turn in turns), [])
+
+
 def route_in(messages: Sequence[Mapping[str, Any]]) -> list[str] | None:
     """The agents that spoke or called, if every turn is signed. One name alone may be that of the whole system."""
-    names = [_first(message, "name", "author_name") for message in messages if role_of(message) in ASSISTANT_ROLES]
-    route = [name for name, _ in groupby(names)]
+    route = route_of(
+        [_first(message, "name", "author_name") for message in turn if role_of(message) in ASSISTANT_ROLES]
+        for turn in turns_of(messages)
+    )
     return route if len(route) > 1 and all(route) else None

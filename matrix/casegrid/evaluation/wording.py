@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from casegrid.evaluation.containment import amount_in
+from casegrid.evaluation.measures import Measure
 from casegrid.evaluation.quantities import MONTHS, figures_of, is_number, is_quantity
 from casegrid.evaluation.replies import plain_text
 from casegrid.generation.gates.figures import Figure, readings
@@ -24,7 +25,7 @@ _SPELT_OUT = {"can't": "can not", "cant": "can not", "cannot": "can not", "won't
 _DIGIT = lazy(r"\d")
 _ISO_DATE = lazy(r"\d{4}-\d\d-\d\d")
 _ADDRESS = lazy(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
-_ID_DIGITS = 5
+_GROUPED_ID_DIGITS = 8
 
 
 @lru_cache(maxsize=50_000)
@@ -48,12 +49,13 @@ def _tokens(text: str, language: str) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def _phrase(value: str, language: str) -> tuple[str, str, Figure | None]:
-    """An expected text folded, as tokens, and as the figure that it is if it is nothing more: "2.5 kg"."""
+def _phrase(value: str, language: str) -> tuple[str, str, Measure | None]:
+    """An expected text folded, as tokens, and as the measure that it is if it is nothing more: "2.5 kg"."""
     folded = fold(plain_text(value) or value)
     figures = figures_of(folded, language) if _DIGIT.search(folded) else []
     alone = len(figures) == 1 and figures[0].start <= 1 and figures[0].end == len(figures[0].text)
-    return folded, _tokens(folded, language), figures[0] if alone and figures[0].unit else None
+    measure = Measure.of(figures[0]) if alone else None
+    return folded, _tokens(folded, language), measure if measure and measure.kind else None
 
 
 def _spellings(day: date) -> str:
@@ -87,20 +89,22 @@ class Wording:
         if isinstance(value, bool):
             return self.states(["yes", "true"] if value else ["no", "false"])
         if isinstance(value, int | float):
-            return self._states_number(value, units)
+            is_id = not units and isinstance(value, int) and value >= 10_000
+            return self._states_number(value, units) or (is_id and self._states_id(str(value)))
         if (amount := amount_in(text := str(value))) is not None:
             number = int(amount) if text.isdigit() else float(amount)
-            return self._states_number(number, units if text[0].isdigit() and text[-1].isdigit() else (MONEY,))
+            is_id = not units and text.isdigit() and len(text) > 3
+            units = units if text[-1].isdigit() and text[0] in "-0123456789" else (MONEY,)
+            return self._states_number(number, units) or (is_id and self._states_id(text))
         return self._states_text(text)
 
     def _states_number(self, number: float, units: tuple[str, ...]) -> bool:
-        if abs(number) < 10**15 and any(is_number(figure, number, units) for figure in self.figures):
-            return True
-        # A long whole number may be an id, which people write as ORD-20481733 or 2048 1733.
-        digits = str(number)
-        if len(digits) < _ID_DIGITS or not digits.isdigit() or digits[-2:] not in self.folded:
-            return False
-        return bool(re.search(rf"(?<!\d)(?<!\d[.,]){'[ -]?'.join(digits)}(?![.,]?\d)", self.folded))
+        return abs(number) < 10**15 and any(is_number(figure, number, units) for figure in self.figures)
+
+    def _states_id(self, digits: str) -> bool:
+        """A long whole number may be an id, which people write as ORD-20481733 or 2048 1733."""
+        gap = "[ -]?" if len(digits) >= _GROUPED_ID_DIGITS else ""
+        return bool(re.search(rf"(?<!\d)(?<!\d[.,]){gap.join(digits)}(?![.,]?\d)", self.folded))
 
     def _states_text(self, value: str) -> bool:
         if len(value) <= 2 and value.isupper():  # the size S and the country US are not "it's" and "us"
@@ -108,12 +112,11 @@ class Wording:
         if _ISO_DATE.fullmatch(value):
             with suppress(ValueError):
                 return bool(re.search(_spellings(date.fromisoformat(value)), self.folded))
-        folded, tokens, figure = _phrase(value, self.language)
+        folded, tokens, measure = _phrase(value, self.language)
         if _ADDRESS.fullmatch(value):
             return folded in _ADDRESS.findall(self.folded)
-        if figure:
-            size, unit = figure.values[0], figure.unit
-            return any(own.unit and own.equals(size, unit) and is_quantity(own) for own in self.figures)
+        if measure:
+            return any((own := Measure.of(f)).kind and own.same(measure) and is_quantity(f) for f in self.figures)
         if is_code(value):
             return states(Speech(self.text), value)
         if (tokens.isspace() or not _DIGIT.search(folded)) and holds(self.folded, folded):

@@ -50,7 +50,9 @@ class Scoring(Base):
         if not 0 <= similarity <= 1:
             raise CasegridError(f"The similarity is a cosine from 0 to 1, and {similarity} is not.")
         taxonomy, runs = self._load(None)[0], Runs(self.root, suite)
-        self.cases(suite)  # refuses a suite with no dataset
+        taxonomy.suite(suite)
+        (store := Store(self.root, suite)).require()
+        manifest = store.manifest()
         source = runs.find(traces) if isinstance(traces, str | os.PathLike) else traces
         name = source.name if isinstance(source, SavedRun | Path) else "traces"
         if isinstance(source, SavedRun):
@@ -60,12 +62,12 @@ class Scoring(Base):
             raise CasegridError(f"There are no traces in {source if isinstance(source, Path) else 'what was given'}.")
         grader = Grader(taxonomy, suite, by_case, similarity)
         graded = grader.by_rules() if judge is None else grader.with_judge(judge, runs.journal_path)
-        results = [result for trials in graded.values() for result in trials]
+        results = [result for case in graded.values() for result in case.results]
         meant, unknown = graded if only is None else set(only), [id for id in by_case if id not in graded]
         if not results:
             hint = suggest(unknown[0], graded)
             raise CasegridError(f"No trace is of a case in the suite '{suite}'. The first is of '{unknown[0]}'. {hint}")
-        manifest, counts = Store(self.root, suite).manifest(), Counter([result.verdict for result in results])
+        counts = Counter([result.verdict for result in results])
         run = SavedRun(
             name=name,
             suite=suite,
@@ -75,12 +77,12 @@ class Scoring(Base):
             judge=None if judge is None else name_of(judge),
             similarity=similarity,
             counts={verdict: counts[verdict] for verdict in VERDICTS},
-            not_run=[id for id, trials in graded.items() if not trials and id in meant],
+            not_run=[id for id in graded if id not in by_case and id in meant],
             unknown=unknown,
             folder=None,
         )
         if save:
-            run = runs.save(run, (trace.line() for trials in by_case.values() for trace in trials), results)
+            run = runs.save(run, grader.lines(graded), results)
         return Scores(run, results)
 
     def runs(self, suite: str = "default") -> "list[SavedRun]":
@@ -99,10 +101,19 @@ class Scoring(Base):
             self.score(suite, traces=found, save=False) if isinstance(found, Path) else Scores(found, found.results())
         )
 
-    def compare(self, before: RunName, after: RunName = "latest", *, suite: str = "default") -> "Comparison":
-        """What was fixed and what broke between two runs, and whether the difference is more than noise."""
+    def compare(
+        self, before: RunName | None = None, after: RunName = "latest", *, suite: str = "default"
+    ) -> "Comparison":
+        """What was fixed and what broke between two runs, and whether the difference is more than noise.
+
+        By default they are the suite's last two.
+        """
         from casegrid.evaluation.comparison import compare
 
+        if before is None:
+            if len(saved := self.runs(suite)) < 2:
+                raise CasegridError(f"The suite '{suite}' has fewer than two saved runs. Name what to compare.")
+            before = saved[-2].name
         comparison = compare(self.scores(suite, before), self.scores(suite, after))
         if not comparison.rate_after.total:
             raise CasegridError("No case has a pass, a failure or an error in both runs, so they cannot be compared.")
