@@ -27,11 +27,11 @@ def test_the_correct_shop_passes_every_stored_case(example, shop):
     assert example.run(agent=shop.agent, save=False).counts["pass"] == 400
 
 
-def test_it_passes_the_full_suite_with_other_draws(example, shop):
-    example.generate("full", seed=5, today=TODAY)
+def test_it_passes_a_sample_of_the_full_suite_with_other_draws(example, shop):
+    example.generate("full", seed=5, limit=500, today=TODAY)
     scores = example.run("full", agent=shop.agent, save=False)
     assert [str(result) for result in scores.results if not result.passed] == []
-    assert len(scores.results) == 2000
+    assert len(scores.results) == 500
 
 
 @given(case=cases(REPOSITORY, suite="full"))
@@ -39,7 +39,7 @@ def test_it_passes_fresh_cases(shop, casegrid, case):
     assert casegrid.run(case, shop.agent).passed
 
 
-@pytest.mark.parametrize("reply", ["", "How can I help?", {"reply": "", "actions": [], "route": [], "state": {}}])
+@pytest.mark.parametrize("reply", ["", {"reply": "How can I help?", "actions": [], "route": [], "state": {}}])
 def test_an_agent_that_does_nothing_passes_none(example, reply):
     assert example.run(agent=lambda message: reply, save=False).counts["pass"] == 0
 

@@ -30,7 +30,6 @@ from casegrid.models.protocol import Model
 from casegrid.project import Project
 from casegrid.taxonomy.model import Taxonomy
 
-_RULED = ("rules", "model")
 _Judge = Model | Endpoint | None
 
 
@@ -104,9 +103,8 @@ class Checker:
             [trace], *_ = read_traces([data if isinstance(data, Trace) else {"case_id": case.id, **data}]).values()
             if trace.case_id != case.id:
                 raise CasegridError(f"This trace is of '{trace.case_id}', and the case is '{case.id}'.")
-            stale = None
-            if suite in assessors and case.ground_truth.answer is None and case.ground_truth.source in _RULED:
-                stale = assessors[suite].why_stale(case)
+            from_documents = case.ground_truth.answer is not None and case.provenance.truth_digest is not None
+            stale = assessors[suite].why_stale(case) if suite in assessors and not from_documents else None
             result = scorer.score(case, trace, stale=stale)
             if judge is not None and trace.messages and result.verdict not in ("stale", "error"):
                 with TemporaryDirectory() as folder:
