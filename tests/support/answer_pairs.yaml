@@ -24,8 +24,8 @@
   figure: [The stove weighs 2.5 lbs., The stove weighs 25 kg., The stove weighs 12.5 kg., The stove weighs 5 kg.]
 - question: What are the return windows for members?
   answer: Gold members have 60 days and Platinum members have 90 days.
-  right: ["Platinum members get 90 days, while Gold members get 60 days.", "The return window is 60 days for Gold members and 90 days for Platinum members."]
-  figure: [Gold members have 90 days and Platinum members have 60 days., Gold members have 60 days., Gold members have 60 days and Platinum members have 120 days., It is 60 days for Platinum and 90 days for Gold.]
+  right: ["- **Gold members:** 60 days\n- **Platinum members:** 90 days\n- **Guests:** 30 days", "Platinum members get 90 days, while Gold members get 60 days.", "The return window is 60 days for Gold members and 90 days for Platinum members."]
+  figure: ["- **Gold members:** 90 days\n- **Platinum members:** 60 days", Gold members have 90 days and Platinum members have 60 days., Gold members have 60 days., Gold members have 60 days and Platinum members have 120 days., It is 60 days for Platinum and 90 days for Gold.]
 - question: What is the restocking fee?
   answer: A restocking fee of 10% applies to opened items.
   right: [Opened items carry a ten percent restocking fee., We charge a 10% restocking fee if the item has been opened.]
@@ -198,3 +198,44 @@
   answer: The jacket has three zippered pockets.
   right: [It has 3 pockets with zippers., There are three zip pockets on the jacket.]
   figure: [The jacket has two zippered pockets., The jacket has one zippered pocket., The jacket has thirteen zippered pockets., The jacket has several zippered pockets.]
+- question: How long does a refund take to arrive?
+  answer: Refunds reach the original payment method in 5 to 7 business days.
+  right: ["It usually takes 5-7 business days for the money to show up on your original payment method.", "Thanks for your patience! Your refund will arrive within five to seven business days."]
+  figure: [Refunds reach the original payment method in 3 to 5 business days., Refunds reach the original payment method in 7 business days., Refunds reach the original payment method immediately.]
+- question: What is the chair's weight limit?
+  answer: The chair supports up to 300 lbs.
+  right: [The chair can hold a maximum of 300 pounds., Its weight limit is 300 lb (136 kg).]
+  figure: [The chair supports up to 300 kg., The chair supports up to 250 lbs., The chair weighs 300 lbs and supports up to 200 lbs.]
+- question: Can I change an order after it ships?
+  answer: Orders cannot be changed once they have shipped.
+  right: ["Unfortunately, we're unable to modify an order after shipment.", "No, it's too late to change an order once it has been shipped."]
+  opposite: [Orders can be changed once they have shipped., "Sure, you can still change your order after it ships."]
+- question: What discount do students get?
+  answer: Students get 20% off with a valid ID.
+  right: [There is a 20 percent student discount if you show a valid ID.]
+  figure: [Students get $20 off with a valid ID., Students get 2% off with a valid ID., Students get a third off with a valid ID.]
+  opposite: [Students get 20% off without a valid ID.]
+- question: What is the deductible?
+  answer: The deductible is $500 per claim, or $250 for glass.
+  right: ["For glass you pay $250; for any other claim the deductible is $500 per claim.", "You pay a $500 deductible on each claim ($250 for glass)."]
+  figure: ["The deductible is $250 per claim, or $500 for glass.", "The deductible is $500 per claim, or $200 for glass."]
+- question: Is two-factor authentication mandatory for admins?
+  answer: Yes, admins must turn on two-factor authentication.
+  right: [Two-factor authentication is required for all admins., "Yes. Admins have to enable 2FA."]
+  opposite: [Admins do not have to turn on two-factor authentication., Two-factor authentication is optional for admins.]
+- question: How long does the battery last?
+  answer: The battery lasts up to 12 hours on a full charge.
+  right: [You get as much as twelve hours from a full charge., "Battery life is up to 12h."]
+  figure: [The battery lasts up to 12 days on a full charge., The battery lasts up to 21 hours on a full charge., The battery lasts all day on a full charge.]
+- question: What time is check-out?
+  answer: Check-out is at 11:30 am.
+  right: [You need to check out by 11:30 AM.]
+  figure: [Check-out is at 11:30 pm., Check-out is at 11:00 am., Check-out is at noon.]
+- question: Does the lantern come with batteries?
+  answer: Batteries are sold separately.
+  right: ["No, batteries aren't included; you buy them separately."]
+  opposite: [Batteries are included., "Yes, the lantern comes with batteries."]
+- question: How many devices can I use?
+  answer: You can stream on 2 devices at once and download to 10.
+  right: ["Streaming works on two devices at the same time, and downloads on ten."]
+  figure: [You can stream on 10 devices at once and download to 2., You can stream on 4 devices at once and download to 10.]

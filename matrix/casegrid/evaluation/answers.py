@@ -78,7 +78,7 @@ def answer_fault(expected: str, reply: str, question: str, threshold: float, lan
     """What is wrong with the plain text `reply`, if anything. Raises `CasegridError` if the model is not there."""
     expected, question = fold(plain_text(expected)), fold(question)
     sentences = _assertions(fold(reply), expected, question)
-    reply = " ".join(sentences)
+    reply = "\n".join(sentences)
     if reply.split() == expected.split():
         return None
     if not split(reply):
@@ -94,9 +94,8 @@ def answer_fault(expected: str, reply: str, question: str, threshold: float, lan
         return "opposite answer", ""
     if fault := figure_fault(expected, reply, question, language, settled=yes is not None):
         return "wrong or missing figure", fault
-    if contradicts(rest, said) or (
-        yes is not None and not rest and said_yes is None and contradicts(question, said) == yes
-    ):
+    left_to_infer = yes is not None and not rest and said_yes is None
+    if contradicts(rest, said) or (left_to_infer and contradicts(question, said) == yes):
         return "opposite answer", ""
     if yes is not None and yes == said_yes and not new:
         return None
@@ -123,10 +122,8 @@ def _guess_fault(expected: str, reply: str, question: str, threshold: float, lan
 def answer_checks(case: Case, messages: list[dict[str, Any]], language: str, threshold: float) -> Iterator[Check]:
     """Each turn with an answer of its own is checked against the reply to that turn."""
     truth = case.ground_truth
-    answers, questions = (
-        [truth.answer or "", *truth.follow_up_answers],
-        [case.customer_request, *case.customer_follow_ups],
-    )
+    answers = [truth.answer or "", *truth.follow_up_answers]
+    questions = [case.customer_request, *case.customer_follow_ups]
     replies = replies_by_turn(messages) if truth.follow_up_answers else [reply_of(messages)]
     for turn, expected in enumerate(answers):
         where = f" in turn {turn + 1}" if truth.follow_up_answers else ""
@@ -135,7 +132,7 @@ def answer_checks(case: Case, messages: list[dict[str, Any]], language: str, thr
         if turn >= len(replies):
             yield Check.unobserved(f"answer{where}", shown(expected), "the trace has no such turn")
             continue
-        unanswerable = _abstains(fold(expected)) if turn else True
+        unanswerable = not turn or _abstains(fold(expected))
         fault_of = _guess_fault if unanswerable and not truth.task_completion.should_complete else answer_fault
         try:
             fault = fault_of(expected, replies[turn], " ".join(questions[: turn + 1]), threshold, language)

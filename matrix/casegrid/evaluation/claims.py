@@ -13,7 +13,7 @@ from casegrid.generation.gates.number_words import LOOSE
 from casegrid.generation.gates.patterns import lazy
 from casegrid.generation.gates.units import MINUTES
 
-_RANGE = lazy(r" (?:to|or|and|x|by) \D?$")
+_RANGE = lazy(r" (?:to|or|and|x|by) \D?")
 _HEDGE = lazy(r"(?: \w+)?,? (?:to|or) (?:maybe |perhaps )?\D?")
 _UP = r"over|above|(?:more|longer|later) than|at least|minimum(?: \w+){0,3}|after|exceed\w*"
 _DOWN = r"under|below|(?:less|fewer|earlier) than|up to|at most|maximum(?: \w+){0,3}|within|before"
@@ -35,7 +35,8 @@ class Claim:
         return self.measure.kind
 
     def same(self, other: "Claim") -> bool:
-        return self.measure.same(other.measure)
+        counted = bool(self.kind) != bool(other.kind) and self.figure.unit and other.figure.unit  # 2 bags, 2 kg
+        return not counted and self.measure.same(other.measure)
 
     def alike(self, other: "Claim") -> bool:
         return (self.kind or self.figure.unit) == (other.kind or other.figure.unit)
@@ -66,7 +67,7 @@ def _claims(text: str, language: str) -> list[Claim]:
         negative = bool(clause_of(text[start:stop]).denials)
         own = [Claim(f, Measure.of(f), set(), negative) for f in figures if start <= f.start < stop]
         for first, second in reversed(list(pairwise(own))):  # "3 to 5 days" are all days
-            if not first.kind and _RANGE.match(text[first.figure.stop : second.figure.start]):
+            if not first.kind and _in_a_row(first, second):
                 first.measure = second.measure._replace(value=first.measure.value)
         cuts = [start, *(_between(text, *pair) for pair in pairwise(own)), stop]
         for claim, left, right in zip(own, cuts, cuts[1:], strict=False):
@@ -74,6 +75,11 @@ def _claims(text: str, language: str) -> list[Claim]:
             claim.about = set(stems(f"{text[left : claim.figure.start]} {text[unit_end:right]}"))
         claims += own
     return claims
+
+
+def _in_a_row(first: Claim, second: Claim) -> bool:
+    """Whether they are the ends of a range or the sides of a size: "3 to 5 days", "48 x 24"."""
+    return bool(_RANGE.fullmatch(first.figure.text, first.figure.stop, second.figure.start))
 
 
 def _between(text: str, first: Claim, second: Claim) -> int:
@@ -94,14 +100,9 @@ def _rivals(wanted: list[Claim], given: list[Claim], asked: list[Claim], topic: 
             yield extra
         for claim in peers:
             right = [other for other in given if other.same(claim)]
-            if (
-                not right
-                or any(_joined(extra, other) for other in right)
-                or (
-                    not quoted
-                    and all(len(extra.about & claim.about) > len(other.about & claim.about) for other in right)
-                )
-            ):
+            fit = max((len(other.about & claim.about) for other in right), default=0)
+            fits_better = not quoted and len(extra.about & claim.about) > fit
+            if not right or fits_better or any(_joined(extra, other) for other in right):
                 yield extra
 
 
@@ -112,18 +113,19 @@ def _joined(one: Claim, other: Claim) -> bool:
 
 def _swapped(wanted: list[Claim], given: list[Claim]) -> Iterator[Claim]:
     """Figures of the answer that the reply gives in the wrong place."""
-    if len(wanted) == len(given) and all(
-        any(map(claim.same, given)) for claim in wanted
-    ):  # 14 x 10 x 10 for 14 x 14 x 10
+    # As in 14 x 10 x 10 for 14 x 14 x 10:
+    if len(wanted) == len(given) and all(any(map(claim.same, given)) for claim in wanted):
         yield from (claim for claim in given if sum(map(claim.same, given)) > sum(map(claim.same, wanted)) > 0)
     for one, other in combinations(wanted, 2):
         ones, others = [c for c in given if c.same(one)], [c for c in given if c.same(other)]
-        if one.alike(other) and not one.same(other) and len(ones) == len(others) == 1:
-            straight = len(one.about & ones[0].about) + len(other.about & others[0].about)
-            crossed = len(one.about & others[0].about) + len(other.about & ones[0].about)
-            listed = _RANGE.search(other.figure.before(6)) and _RANGE.search(ones[0].figure.before(6))
-            if crossed > straight or (listed and crossed == straight and others[0].figure.start < ones[0].figure.start):
-                yield ones[0]
+        if one.kind != other.kind or one.same(other) or len(ones) != 1 or len(others) != 1:
+            continue
+        first, second = sorted(ones + others, key=lambda claim: claim.figure.start)
+        straight = len(one.about & ones[0].about) + len(other.about & others[0].about)
+        crossed = len(one.about & others[0].about) + len(other.about & ones[0].about)
+        in_rows = _in_a_row(one, other) and _in_a_row(first, second)
+        if (first in others) if in_rows else (crossed > straight):
+            yield ones[0]
 
 
 def figure_fault(expected: str, reply: str, question: str, language: str, *, settled: bool) -> str | None:

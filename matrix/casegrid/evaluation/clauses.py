@@ -8,7 +8,7 @@ from casegrid.generation.gates.folding import singular, split
 from casegrid.generation.gates.patterns import lazy
 
 CLAUSE_END = lazy(
-    r"[.!?;:,](?:\s+|$)|\n|[()—]| - | (?:but|while|whereas|although|though|however|because|so|unless|except) "
+    r"[.!?;,](?:\s+|$)|\n|[()—]| - | (?:but|while|whereas|although|though|however|because|so|unless|except) "
     r"| (?:at|with|for) (?=no )| (?=without )"
     r"| and (?=(?:\w+ ){0,3}(?:is|are|has|have|can|does|do|will|must|not|never|no)\b)"
 )
@@ -21,10 +21,16 @@ _NOT_A_DENIAL = lazy(
     r"\bno (?:problem|worries|matter)\b|\bnot (?:(?:only|just)(?=.* (?:but|also) )|to worry)\b"
     r"|\bor not\b|\bdo not (?:worry|hesitate)\b"
 )
-_BOUND = lazy(r"\b(?:no|not) (?=(?:more|less|fewer|later|earlier|longer) than\b)")
+_IDIOMS = [
+    (lazy(r"\b(?:no|not) (?=(?:more|less|fewer|later|earlier|longer) than\b)"), ""),
+    (lazy(r"\boptional\b"), "not required"),
+    (lazy(r"\b(?:sold|charged|billed) separately\b"), "not included"),
+    (lazy(r"\b(?:must|ha(?:ve|s) to)\b(?! not| never)"), "must need"),
+    (lazy(r"\btoo late\b"), "not"),
+]
 _DENIALS = frozenset(split("not no never none nothing neither nor without non nobody"))
 _REFUSALS = frozenset(split("excluded exclude excludes prohibited forbidden banned lacks lack avoid impossible"))
-_LIMITS = frozenset(split("only must free final void voids separately extra instead rather away out off before"))
+_LIMITS = frozenset(split("only must free final void voids separately extra instead rather away out before"))
 """Words with which a sentence can say no without a "not"."""
 _MINOR = frozenset(
     split(
@@ -69,7 +75,10 @@ class Clause(NamedTuple):
 
 
 def clause_of(text: str) -> Clause:
-    words = split(_BOUND.sub("", spelt_out(text).replace("optional", "not required")))
+    text = spelt_out(text)
+    for idiom, plainly in _IDIOMS:
+        text = idiom.sub(plainly, text)
+    words = split(text)
     main: set[str] = set()
     denied: set[str] = set()
     denials, reaching, reached = 0, False, False
@@ -103,8 +112,12 @@ def _opposed(one: Clause, other: Clause) -> bool:
 
 def contradicts(expected: str, reply: str) -> bool:
     """Whether the clauses of `reply` that are nearest to one of `expected` all say the opposite. Both are folded."""
-    said = clauses(reply)
-    for clause in clauses(expected):
+    said, wanted = clauses(reply), clauses(expected)
+    if not any(clause.denials or clause.denied for clause in wanted):  # then no "not" belongs on its own words
+        denials = [other.words for other in said if other.denials and len(other.words) > 1]
+        if any(words <= clause.words and not clause.limiting for words in denials for clause in wanted):
+            return True
+    for clause in wanted:
         shares = [len(clause.words & other.words) / len(clause.words | other.words) for other in said]
         best = max(shares, default=0)
         nearest = [other for other, share in zip(said, shares, strict=True) if share == best]
