@@ -1,0 +1,1 @@
+"""Manuals and policies as passages: loading, splitting, selection, extractive questions and changes."""

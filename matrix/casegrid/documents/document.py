@@ -1,0 +1,88 @@
+"""A document, and the passages that it is split into."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
+
+from casegrid.documents.blocks import Block, read_blocks
+from casegrid.documents.quotes import fingerprint
+from casegrid.documents.subjects import Subject, find_subject
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Embed: TypeAlias = Callable[[Sequence[str]], "NDArray[np.float32]"]
+"""Gives one row of length 1 for each text."""
+
+
+@dataclass(frozen=True)
+class Document:
+    """Markdown or plain text, under the name that evidence cites."""
+
+    source: str
+    text: str = field(repr=False)
+    title: str = ""
+    pages: tuple[int, ...] = field(default=(), repr=False)
+    """Where each page starts in `text`."""
+    converted: bool = False
+    """Whether `text` was extracted from another format, so that its lines are not the file's."""
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return read_blocks(self.text)
+
+    @cached_property
+    def has_title(self) -> bool:
+        """Whether it opens with a heading that stands above all the others."""
+        depths = [block.depth for block in self.blocks if block.kind == "heading"]
+        return self.blocks[0].kind == "heading" and all(depth > depths[0] for depth in depths[1:])
+
+    @cached_property
+    def subject(self) -> Subject:
+        return find_subject(self.text, self.blocks, self.title)
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A stretch of one section of a document."""
+
+    document: Document
+    start: int
+    end: int
+    headings: tuple[str, ...]
+
+    @property
+    def source(self) -> str:
+        return self.document.source
+
+    @property
+    def text(self) -> str:
+        return self.document.text[self.start : self.end]
+
+    @property
+    def line(self) -> int | None:
+        return None if self.document.converted else self.document.text.count("\n", 0, self.start) + 1
+
+    @property
+    def page(self) -> int | None:
+        return bisect_right(self.document.pages, self.start) or None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.text)
+
+
+def by_document(passages: Sequence[Passage]) -> dict[str, list[Passage]]:
+    grouped: dict[str, list[Passage]] = {}
+    for passage in passages:
+        grouped.setdefault(passage.source, []).append(passage)
+    return grouped
+
+
+def passage_at(passages: Sequence[Passage], start: int, end: int) -> Passage | None:
+    """The first of one document's passages that holds this stretch whole."""
+    at = bisect_right(passages, end - 1, key=lambda passage: passage.end)
+    return passages[at] if at < len(passages) and passages[at].start <= start else None

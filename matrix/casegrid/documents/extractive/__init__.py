@@ -1,0 +1,1 @@
+"""Questions whose answers can be lifted from English documents with no model."""

@@ -1,0 +1,77 @@
+"""Questions on the figures and terms in sentences. The sentence stays as it is, with "how many" or "what" in the gap."""
+
+import re
+from collections.abc import Iterator
+
+from casegrid.documents.amounts import Amount
+from casegrid.documents.extractive.wording import CONDITION, Draft, Kind, framed
+from casegrid.documents.statements import Statement
+
+_LEANS = re.compile(
+    r"(?i)^(?:this|that|these|those|it|they|he|she|such|so|then|otherwise|however|but|and|or|also|yes|no|both|here"
+    r"|in (?:this|that|which)|instead|its|their|thus|therefore|after that)\b"
+    r"|\b(?:for (?:example|instance)|e\.g|suppose|imagine|above|below|the following|former|latter|(?-i:I|[Mm]y))\b"
+    r"|[{}|?=]|^[^\w\"\u201c]"
+)
+"""A sentence that leans on its neighbours, gives an example or an opinion, or is not prose."""
+_COUNTS = re.compile(
+    r"\b(?:has|have|are|to|of|most|least|than|only|with|holds?|includes?|contains?|within|after|for|every|allows?) $"
+)
+_DESCRIBES = re.compile(
+    r"(?: (?!(?:of|from|for|on|in|at|to|by|with|against|and|or|that|which|if|when|is|are|will|may|can|per|after|before"
+    r"|applies|starts|begins|covers)\b)[a-z][a-z'-]*){1,3}(?![\w'-])"
+)
+_QUOTED = re.compile(r"\b(?:to|is|as|be|called|named|message) (['\"\u2018\u201c](\w[^'\"\u2019\u201d]{1,70})['\"\u2019\u201d])")
+_DEFINITION = re.compile(
+    r"(?:The term |An? |The )?[\"\u201c]?([A-Z][\w-]*(?: [\w-]+){0,3}?)[\"\u201d]?(?: \([^()]*\))? "
+    r"(?:shall mean|means|refers to|is defined as|stands for) (?!that\b)(.{8,})"
+)
+_CHOICES = re.compile(r"(.{10,}? (?:can be|types of [\w ]+|one of)): ([^:]+,[^:]+)")
+_LONGEST = 45  # words
+
+
+def from_sentence(statement: Statement) -> Iterator[Draft]:
+    text = statement.text.rstrip(".!;, ")
+    labelled = bool(CONDITION.match(statement.label))
+    if (statement.is_value and not labelled) or _LEANS.search(text) or text.endswith(":"):
+        return
+    if defined := _DEFINITION.fullmatch(text):
+        yield _draft(statement, "term", f'what does "{defined[1]}" mean', defined[2])
+    elif len(text.split()) <= _LONGEST and (labelled or (text[:1].isupper() and len(text.split()) >= 6)):
+        for amount in statement.amounts:
+            if question := _ask_amount(text, amount, statement.document.subject.name):
+                yield _draft(statement, "figure", question, text[amount.start : amount.end])
+        quoted = list(_QUOTED.finditer(text))
+        if len(quoted) == 1 and not re.match(r",? (?:or|and) ['\"\u2018\u201c]", text[quoted[0].end() :]):
+            yield _draft(statement, "term", f"{text[: quoted[0].start(1)]}what{text[quoted[0].end() :]}", quoted[0][2])
+        elif listed := _CHOICES.fullmatch(text):
+            ask = " what" if listed[1].endswith(("be", "of")) else "; which are they"
+            yield _draft(statement, "term", listed[1] + ask, listed[2])
+
+
+def _ask_amount(text: str, amount: Amount, name: str) -> str | None:
+    before, after = text[: amount.start], text[amount.end :]
+    ranged = re.search(r"(?:\bbetween|\d\S* (?:and|x|by|to|or|hundred)|\d) $", before) or re.match(r" (?:x|by) |[-/+]", after)
+    if ranged or before.count("(") > before.count(")") or text[amount.start : amount.end] in name:
+        return None
+    if amount.counted and not _COUNTS.search(before):
+        return None
+    unit = amount.unit + "s" * bool(re.search(r"(?:second|minute|hour|day|week|month|year|son|ter|pound)$", amount.unit))
+    gap = {"": "how much", "%": "what percentage", "percent": "what percentage"}.get(unit, f"how many {unit}")
+    gap = "what temperature" if unit.startswith("°") else gap
+    article = re.search(r"\b(?:[Aa]n?|[Tt]he|our|your|its) $", before)
+    if not (article or amount.hyphened):
+        return before + gap + after
+    noun = _DESCRIBES.match(after)
+    if not (article and noun) or amount.measure in ("person", "season"):
+        return None
+    opening = article[0]
+    if opening.lower() in ("a ", "an "):
+        opening = opening[0] + ("n " if noun[0][1] in "aeio" else " ")
+    return f"{before[: article.start()]}{opening}{noun[0][1:]} of {gap}{after[noun.end() :]}"
+
+
+def _draft(statement: Statement, kind: Kind, question: str, answer: str) -> Draft:
+    context = [*statement.leads, *filter(None, [statement.label])]
+    asked = framed(statement.document, statement.headings, context, question + "?")
+    return Draft(kind, " ".join([*context, question]), asked, answer, statement.start, statement.end)

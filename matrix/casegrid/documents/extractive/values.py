@@ -1,0 +1,85 @@
+"""Questions on labelled values and table cells."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from casegrid.documents.amounts import find_amounts
+from casegrid.documents.blocks import Block, lines
+from casegrid.documents.document import Document
+from casegrid.documents.extractive.wording import CONDITION, Draft, framed, name_of, narrowing
+from casegrid.documents.quotes import plain
+from casegrid.documents.statements import Statement
+
+_ATTRIBUTE = re.compile(
+    r"(?i)(?:number of .*|(?:.* )?(?:weight|height|width|length|depth|diameter|area|volume|size|capacity|rating|range"
+    r"|dimensions|materials?|colou?r|brand|category|price|cost|fee|type|output|time|duration|period|style|shape|use"
+    r"|limit|speed|voltage|power|life|model|manufacturer|version|email|address|number|date|deadline|temperature|rate))"
+)
+_PRICE = re.compile(r"(?i), (price|cost):? (?=\W?\d)")
+_BLANK = re.compile(r"(?i)\W*|n/?a|tb[acd]|.*\b(?:varies|various|multiple|depend\w*|specif\w+|insert|see)\b.*|\[.*\]")
+_VERDICT = re.compile(r"(?i)(?:yes|no|(?:not )?included|sold separately)\b")
+_CELL_WORDS = 25
+
+
+def from_label(statement: Statement) -> Iterator[Draft]:
+    document, start, end = statement.document, statement.start, statement.end
+    if statement.is_value and not CONDITION.match(statement.label):
+        yield from _value(document, statement.headings, statement.leads, statement.label, statement.text, start, end)
+    elif (price := _PRICE.search(statement.text)) and statement.text[: price.start()] == document.subject.name:
+        for amount in statement.amounts:
+            if amount.start == price.end():
+                yield from _value(document, (), (), price[1], statement.text[amount.start : amount.end], start, end)
+
+
+def from_section(document: Document, headings: Sequence[str], blocks: Sequence[Block]) -> Iterator[Draft]:
+    """A heading over a few words is a label too."""
+    start, end = blocks[0].body, blocks[-1].end
+    if headings and len(blocks) == 1 and blocks[0].kind == "paragraph" and _ATTRIBUTE.fullmatch(headings[-1]):
+        value = plain(document.text[start:end])
+        if len(value.split()) <= 5 and ":" not in value:
+            yield from _value(document, headings[:-1], (), headings[-1], value, start, end)
+
+
+def _value(
+    document: Document, headings: Sequence[str], leads: Sequence[str], label: str, value: str, start: int, end: int
+) -> Iterator[Draft]:
+    value = value.rstrip(".;")
+    figure, attribute = any(map(str.isdigit, value)), _ATTRIBUTE.fullmatch(label)
+    if _BLANK.fullmatch(value) or re.search(r"\d$|(?i:example)", label):
+        return
+    if not (figure or _VERDICT.match(value) or len(value.split()) <= (5 if attribute else 2)):
+        return
+    of = f" of {name_of(document)}" if document.subject.thing and not leads else ""
+    of = "" if narrowing(document, headings) else of
+    if attribute:
+        words = " ".join(word.lower() if word.istitle() else word for word in label.split())
+        question = f"what {'are' if re.search('(?:dimension|material)s$', words) else 'is'} the {words}{of}?"
+    else:
+        question = f'what is listed for "{label}"{of.replace(" of ", " on ", 1)}?'
+    weak = not (attribute or (figure and find_amounts(value)))
+    yield Draft("value", " ".join([*leads, label]), framed(document, headings, leads, question), value, start, end, weak)
+
+
+def from_table(document: Document, headings: Sequence[str], leads: Sequence[str], table: Block) -> Iterator[Draft]:
+    """A question for each short cell, whose row is named by as many leading cells as tell the rows apart."""
+    spans = list(lines(document.text, table.start, table.end))
+    header, _, *rows = (_cells(document.text[start:end]) for start, end in spans)
+    counts = (Counter(tuple(row[:width]) for row in rows) for width in range(1, len(header)))
+    width = next((width for width, count in enumerate(counts, 1) if len(count) == len(rows)), len(header))
+    for row, (start, end) in zip(rows, spans[2:], strict=True):
+        if len(row) != len(header) or not all(row[:width]) or len(" ".join(row[:width]).split()) > _CELL_WORDS / 2:
+            continue
+        if len(row) == 2 and header[1].lower() in ("", "value", "specification", "details"):
+            yield from _value(document, headings, leads, row[0].rstrip(":"), row[1], start, end)
+            continue
+        key = " and ".join(f'{name} "{cell}"'.strip() for name, cell in zip(header, row[:width], strict=False))
+        for name, cell in zip(header[width:], row[width:], strict=True):
+            if header.count(name) == 1 and name and not _BLANK.fullmatch(cell) and len(cell.split()) <= _CELL_WORDS:
+                question = f'what is listed under "{name}" for {key}?'
+                matter = " ".join([*leads, name, key])
+                yield Draft("table", matter, framed(document, headings, leads, question), cell, start, end)
+
+
+def _cells(row: str) -> list[str]:
+    return [plain(cell) for cell in re.split(r"(?<!\\)\|", row.removeprefix("|").removesuffix("|"))]

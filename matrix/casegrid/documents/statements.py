@@ -1,0 +1,98 @@
+"""What a document states, sentence by sentence, with the labels and lead-ins that each statement depends on."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from casegrid.documents.amounts import Amount, find_amounts
+from casegrid.documents.blocks import Block, sentences
+from casegrid.documents.document import Document
+from casegrid.documents.quotes import plain
+from casegrid.documents.splitting import sections
+
+_LABEL = re.compile(r"\*\*([^*]{1,70}?)(?::\*\*|\*\* ?:)\s*|([^\W\d_][^:.!?*`\[\n]{0,45}):(?:\s+|$)")
+_LABELLED_LINE = re.compile(r"\n[ \t]*(?=\*\*[^*\n]{1,70}?(?::\*\*|\*\* ?:)|[A-Z][\w/()-]*(?: [\w/()-]+){0,3}:\s)")
+_OPINIONS = re.compile(r"(?i)\b(?:reviews|testimonials?|ratings|comments|(?:customer|user) (?:review|feedback))\b")
+_OPINION_LABELS = ("review", "rating", "comment", "reviewer", "customer review")
+_REMARKS = ("note", "important", "warning", "caution", "tip", "please note", "a", "answer")
+_TITLE_WORDS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    document: Document
+    headings: tuple[str, ...]
+    leads: tuple[str, ...]
+    """The list items and lead-in above it, outermost first."""
+    label: str
+    text: str
+    """Plain, and without the label."""
+    start: int
+    """Where its quote starts, which is at the label."""
+    end: int
+    is_value: bool
+    """Whether it is a short value for its label, and not a sentence."""
+
+    @cached_property
+    def amounts(self) -> list[Amount]:
+        return find_amounts(self.text)
+
+
+def own_sections(document: Document) -> Iterator[tuple[tuple[str, ...], list[Block]]]:
+    """The sections in which the document speaks for itself, unlike customers' reviews."""
+    return (section for section in sections(document) if not any(map(_OPINIONS.search, section[0][-2:])))
+
+
+def with_leads(text: str, blocks: Sequence[Block]) -> Iterator[tuple[Block, tuple[str, ...]]]:
+    """Each block of a section with what introduces it: a line that serves as a title, a lead-in, and outer items."""
+    title: tuple[str, ...] = ()
+    outer: list[tuple[int, Block]] = []
+    for block in blocks:
+        words = text[block.body : block.end]
+        prose = block.kind == "paragraph"
+        outer = [(depth, lead) for depth, lead in outer if depth < block.depth and (depth >= 0 or not prose)]
+        titled = prose and len(words.split()) <= _TITLE_WORDS and re.fullmatch(r"\*\*[^*]+\*\*|[^.!?:]+", words)
+        yield block, () if titled else (*title, *(_lead(text, lead) for _, lead in outer))
+        if titled:
+            title, outer = (plain(words).rstrip(":"),), []
+        elif block.kind == "item":
+            outer.append((block.depth, block))
+        elif prose and words.rstrip("*_").endswith(":"):
+            outer.append((block.depth - 1, block))
+
+
+def _lead(text: str, block: Block) -> str:
+    *_, (start, end) = (block.body, block.end), *sentences(text, block.body, block.end)
+    return plain(text[start:end]).rstrip(":. ")
+
+
+def read_statements(document: Document) -> Iterator[Statement]:
+    text = document.text
+    for headings, blocks in own_sections(document):
+        for block, leads in with_leads(text, blocks):
+            if block.kind not in ("paragraph", "item") or text.startswith(">", block.start):
+                continue
+            breaks = [line.end() for line in _LABELLED_LINE.finditer(text, block.body, block.end)]
+            for start, end in pairwise([block.body, *breaks, block.end]):
+                yield from _statements(document, headings, leads, start, start + len(text[start:end].rstrip()))
+
+
+def _statements(
+    document: Document, headings: tuple[str, ...], leads: tuple[str, ...], start: int, end: int
+) -> Iterator[Statement]:
+    text = document.text
+    found = _LABEL.match(text, start, end)
+    if found and found[2] and len(found[2].split()) > 5:
+        found = None
+    label = re.sub(r' +"$', '"', plain(found[1] or found[2])) if found else ""
+    if label.lower() in _OPINION_LABELS:
+        return
+    label = "" if label.lower() in _REMARKS else label
+    spans = list(sentences(text, found.end() if found else start, end))
+    for first, last in spans:
+        words = plain(text[first:last])
+        short = len(words.split()) <= (4 if words.endswith(".") else 12) and not words.endswith((":", "?", "!", ","))
+        is_value = bool(label and words) and len(spans) == 1 and short
+        yield Statement(document, headings, leads, label, words, start if label else first, last, is_value)
