@@ -11,7 +11,8 @@ _DAYS = {"second": 1 / 86400, "minute": 1 / 1440, "hour": 1 / 24, "day": 1, "wee
 _SHORT = {"pound": "lb", "ounce": "oz", "feet": "ft", "foot": "ft", "inche": "inch", "litre": "liter", "l": "liter"}
 _SHORT |= {"kilogram": "kg", "gram": "g", "people": "person", "percent": "%", "min": "minute"}
 _UNIT = (
-    rf"(?:(?:business|working|calendar|consecutive|square|cubic) )?(?i:(?:{'|'.join(_DAYS)}|lb|pound|ounce|kilogram|gram"
+    rf"(?:(?:business|working|calendar|consecutive|square|cubic) )?"
+    rf"(?i:(?:{'|'.join(_DAYS)}|lb|pound|ounce|kilogram|gram"
     r"|liter|litre|mile|meter|metre|degree|watt|person|season|btu|dollar|euro|min)s?|inch(?:es)?|feet|foot|people"
     r"|percent|kg|oz|ft|mm|cm|km|ml|mph|psi|mah|[kmgt]b)\b|[gmLVW]\b|%|°[CF]"
 )
@@ -32,8 +33,8 @@ class Amount(NamedTuple):
     measure: str
     """The same for amounts that can be compared."""
     values: frozenset[float]
-    hyphened: bool
-    """As in "a 2-year warranty"."""
+    describes: bool
+    """Whether it stands before a noun, as in "a 2-year warranty"."""
     counted: bool
     """Whether the unit is just some plural word."""
 
@@ -47,7 +48,8 @@ def find_amounts(text: str) -> list[Amount]:
         scale = _DAYS.get(word, 1) * (-1 if found["minus"] else 1)
         values = frozenset(round(_value(number) * scale, 6) for number in found.group("low", "high") if number)
         measure = "time" if word in _DAYS else word or found["sign"]
-        amounts.append(Amount(*found.span(), unit, measure, values, found["joint"] == "-", bool(found["noun"])))
+        describes = found["joint"] == "-" or (unit in _DAYS and values != {round(scale, 6)})
+        amounts.append(Amount(*found.span(), unit, measure, values, describes, bool(found["noun"])))
     return amounts
 
 

@@ -14,7 +14,9 @@ _OPENING = re.compile(
     r"|(?P<rule>(?:={3,}|(?:[-*_] ?){3,})\s*$)|(?P<item>[-*+•◦▪]|\d{1,3}[.)])[ \t]+"
     r"|(?P<divider>(?=.*\|)[|: \t]*+-[-|: \t]*$))?"
 )
-_SENTENCE_END = re.compile(r"""([.!?]+[*_"'\u201d\u2019)\]]*+)\s+(?=[*_"'\u201c\u2018(\[`]*+(\w))|([\u3002\uff01\uff1f]+)\s*""")
+_SENTENCE_END = re.compile(
+    r"""([.!?]+[*_"'\u201d\u2019)\]]*+)\s+(?=[*_"'\u201c\u2018(\[`]*+(\w))|([\u3002\uff01\uff1f]+)\s*"""
+)
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|vs|Mrs?|Ms|Dr|St|No|Fig|Sec|Art|approx|incl|Inc|Ltd|[A-Z])|^\W*\d+)$")
 
 
@@ -89,7 +91,9 @@ def lines(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Where each sentence starts and ends. How the lines are wrapped makes no difference."""
     for stop in _SENTENCE_END.finditer(text, start, end):
-        if stop[3] or not (stop[2].islower() or _ABBREVIATION.search(text[max(start, stop.start() - 8) : stop.start()])):
+        if stop[3] or not (
+            stop[2].islower() or _ABBREVIATION.search(text[max(start, stop.start() - 8) : stop.start()])
+        ):
             yield start, stop.end(3 if stop[3] else 1)
             start = stop.end()
     if start < end:

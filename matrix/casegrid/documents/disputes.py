@@ -13,6 +13,7 @@ GENERAL_HEADING = re.compile(
     r"(?:spec\w*|features|details|overview|information|summary|facts|data|description|introduction)"
 )
 """A heading that does not narrow what its section is about."""
+_LOAD = frozenset(stems("supports holds carry capacity load limit maximum distributed"))
 _NEAR = 3  # content words on each side of a figure
 _RIVALS = 40  # earlier claims compared for each word, which keeps the work linear
 
@@ -21,10 +22,13 @@ class _Claim(NamedTuple):
     statement: Statement
     words: frozenset[str]
     values: frozenset[float]
+    stated: frozenset[float]
+    """Every value of this measure in the statement."""
+    trait: str
 
 
 def find_disputes(statements: Iterable[Statement]) -> Iterator[tuple[Statement, Statement]]:
-    """Pairs in different sections. Documents about a thing are compared only with others about the same thing."""
+    """Documents about a thing are compared only with others about the same thing."""
     groups: dict[tuple[str, str], list[_Claim]] = defaultdict(list)
     for statement in statements:
         name, thing = statement.document.subject
@@ -35,28 +39,42 @@ def find_disputes(statements: Iterable[Statement]) -> Iterator[tuple[Statement, 
                 for side in (statement.text[: amount.start], statement.text[amount.end :])
             )
             words = stems(statement.label) if statement.is_value else before[-_NEAR:] + after[:_NEAR]
-            alike = (other.values for other in statement.amounts if other.measure == amount.measure)
-            values = frozenset().union(*alike) if statement.is_value else amount.values
-            groups[name if thing else "", amount.measure].append(_Claim(statement, frozenset(words), values))
+            stated = frozenset().union(
+                *(other.values for other in statement.amounts if other.measure == amount.measure)
+            )
+            values = stated if statement.is_value else amount.values
+            trait = _trait(amount.measure, {*words, *stems(statement.label)}) if thing else ""
+            claim = _Claim(statement, frozenset([trait] if trait else words), values, stated, trait)
+            groups[name if thing else "", amount.measure].append(claim)
     for claims in groups.values():
         labelled = {(claim.statement.document.source, claim.values) for claim in claims if claim.statement.is_value}
         earlier: dict[str, list[_Claim]] = defaultdict(list)
         for claim in claims:
             for rival in dict.fromkeys(rival for word in sorted(claim.words) for rival in earlier[word][-_RIVALS:]):
-                if rival.values != claim.values and _same_matter(rival, claim, labelled):
+                agreed = rival.values <= claim.stated or claim.values <= rival.stated
+                if not agreed and _same_matter(rival, claim, labelled):
                     yield rival.statement, claim.statement
             for word in claim.words:
                 earlier[word].append(claim)
 
 
+def _trait(measure: str, words: set[str]) -> str:
+    """What a product has only one of, however it is worded."""
+    if measure in ("lb", "kg", "oz", "g"):
+        return "what it carries" if words & _LOAD else "what it weighs" if "weigh" in words else ""
+    return "its seasons" if measure == "season" else ""
+
+
 def _same_matter(first: _Claim, second: _Claim, labelled: set[tuple[str, frozenset[float]]]) -> bool:
     one, other = first.statement, second.statement
     together = one.document is other.document
-    if together and one.headings == other.headings:
+    if together and one.headings == other.headings and not first.trait:
         return False  # side by side, they are variants: one figure for guests, another for members
     if one.is_value != other.is_value:
         value, prose = (first, second) if one.is_value else (second, first)
         return value.words <= prose.words and (value.statement.document.source, prose.values) not in labelled
+    if first.trait and not one.is_value:
+        return True
     if (one.label and other.label and stems(one.label) != stems(other.label)) or (
         one.leads and other.leads and one.leads != other.leads
     ):

@@ -51,7 +51,8 @@ def _lines(page: Any) -> Iterator[_Line]:
     with closing(page), closing(page.get_textpage()) as layer:
         for line in re.finditer(r"\S(?:[^\r\n]*\S)?", layer.get_text_range()):
             first, last = (
-                max(pdfium.raw.FPDFText_GetCharIndexFromTextIndex(layer, at), 0) for at in (line.start(), line.end() - 1)
+                max(pdfium.raw.FPDFText_GetCharIndexFromTextIndex(layer, at), 0)
+                for at in (line.start(), line.end() - 1)
             )
             matrix = pdfium.raw.FS_MATRIX()
             pdfium.raw.FPDFText_GetMatrix(layer, last, matrix)

@@ -86,7 +86,8 @@ class Clusters:
         members: dict[int, list[Context]] = defaultdict(list)
         for at in np.argsort(-alike.max(axis=1).round(4), kind="stable"):
             members[topics[at]].append((passages[at],))
-        return in_turns(sorted(members.values(), key=len, reverse=True))
+        largest_first = sorted(members.values(), key=len, reverse=True)
+        return in_turns(largest_first)
 
 
 class Related:
@@ -128,6 +129,6 @@ class Contradictions:
         pairs: dict[Context, None] = {}
         for dispute in find_disputes(statements):
             first, second = (passage_at(files[side.document.source], side.start, side.end) for side in dispute)
-            if first and second:
+            if first and second and first != second:
                 pairs[first, second] = None
         return iter(shuffled(pairs, seed, lambda pair: pair[0].fingerprint + pair[1].fingerprint))

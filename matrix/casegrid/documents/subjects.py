@@ -7,6 +7,7 @@ from typing import NamedTuple
 from casegrid.documents.blocks import FRONT_MATTER, Block
 from casegrid.documents.quotes import plain
 
+NUMBERING = re.compile(r"^(?:(?:step|section|chapter|article) )?\d+(?:\.\d+)*[.):] |^\d+(?:\.\d+)+ ", re.I)
 _NAME = re.compile(r"\b(?!(?:The|This|Your|Our|An?) )[A-Z][\w-]*(?: [A-Z0-9][\w-]*){1,5}")
 _PAPER = re.compile(
     r"(?: (?:user|owner|quick|start|product|service))* (?:manual|guide|handbook|datasheet|specifications?|faq)$", re.I

@@ -20,7 +20,7 @@ _SUFFIXES = {
 
 
 class _SameHost(HTTPRedirectHandler):
-    def redirect_request(self, req: Request, fp: Any, *rest: Any) -> Request | None:  # type: ignore[override]
+    def redirect_request(self, req: Request, fp: Any, *rest: Any) -> Request | None:
         old, new = urlsplit(req.full_url), urlsplit(rest[-1])
         if new.netloc != old.netloc or new.scheme not in (old.scheme, "https"):
             fp.close()

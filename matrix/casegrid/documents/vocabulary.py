@@ -8,17 +8,19 @@ from casegrid.documents.quotes import substance
 _EMPTY = frozenset(
     substance(
         "a about after all also an and any approximately are around as at be been before but by can comes could do "
-        "does each for from had has have how if in into is it its just may more must no not of on only or other our "
+        "does each for from had has have how if in into is it its just may more must no not of on once only or other our "
         "per please shall should so such than that the their them then there these they this to under up was we "
         "were what when which while will with within would yes you your"
     )
 )
+_SAME = {"measur": "dimension", "cost": "pric", "accommodat": "capacity"}
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|es|[es]|(?<=gh)ts?)$")
 
 
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
-    return "" if word in _EMPTY or not word[0].isalpha() else _ENDING.sub("", word)
+    stem = "" if word in _EMPTY or not word[0].isalpha() else _ENDING.sub("", word)
+    return _SAME.get(stem, stem)
 
 
 def stems(text: str) -> list[str]:

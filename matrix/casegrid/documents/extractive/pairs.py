@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from casegrid.documents.blocks import Block, sentences
 from casegrid.documents.document import Document
@@ -17,7 +17,10 @@ _QUESTION = re.compile(
 _ANSWER = re.compile(r"(?:\*\*)?A(?:nswer)?\d*(?:\*\*)?[:.](?:\*\*)?\s+")
 _NEXT = re.compile(r"\n\s*(?:\*\*)?Q(?:uestion)? ?\d*[:.]|\n[^\n]*\?\**[ \t]*(?=\n)")
 _FAQ = re.compile(r"(?i)\bfaqs?\b|questions|q ?& ?a")
-_FOLLOWING = re.compile(r"(?!This|It|These|They)([A-Z][^,:]{5,90}) the following (?!steps)([a-z]+(?: [a-z]+)?s):")
+_FOLLOWING = re.compile(
+    r"(?:(?:Ensure|Make sure|Check) that )?((?i:the|each|every|an?|our|your|all|we|you) [^,:]{3,90}) "
+    r"the following (?!steps)([a-z]+(?: [a-z]+)?s):"
+)
 _LONGEST = 700  # characters of an answer
 
 
@@ -58,14 +61,19 @@ def _pair(document: Document, headings: Sequence[str], question: str, start: int
 
 
 def from_lists(document: Document, headings: Sequence[str], blocks: Sequence[Block]) -> Iterator[Draft]:
-    """ "Each order has the following attributes:" asks for its list, if that is flat and short."""
+    """A lead-in such as "Each order has the following attributes:" asks for its list, if that is flat and short."""
     text = document.text
     for at, block in enumerate(blocks):
         if block.kind == "paragraph" and (lead := _FOLLOWING.fullmatch(plain(text[block.body : block.end]))):
             items = list(takewhile(lambda other: other.kind == "item", blocks[at + 1 : at + 12]))
             names = [plain(text[item.body : item.end]).rstrip(".,;") for item in items]
-            flat = len({item.depth for item in items}) == 1
-            if flat and 2 <= len(items) <= 10 and all(len(name.split()) <= 14 for name in names):
-                question = f"{re.sub('^(?:Please )?(?:[Ee]nsure|[Mm]ake sure|[Cc]heck)(?: that)? ', '', lead[1])} which {lead[2]}?"
+            flat = len({(item.depth, text[last.end : item.start].count("\n")) for last, item in pairwise(items)}) == 1
+            if (
+                flat
+                and items[0].depth == items[1].depth
+                and len(items) <= 10
+                and all(len(name.split()) <= 14 for name in names)
+            ):
+                question = f"{lead[1]} which {lead[2]}?"
                 asked = framed(document, headings, (), question)
                 yield Draft("term", question, asked, "; ".join(names), block.body, items[-1].end)

@@ -9,8 +9,8 @@ from casegrid.documents.document import Document, Passage, by_document, passage_
 from casegrid.documents.extractive.pairs import from_faq, from_lists
 from casegrid.documents.extractive.prose import from_sentence
 from casegrid.documents.extractive.values import from_label, from_section, from_table
-from casegrid.documents.extractive.wording import Draft, Kind, narrowing
-from casegrid.documents.quotes import fingerprint, substance
+from casegrid.documents.extractive.wording import Draft, Kind, name_of, narrowing
+from casegrid.documents.quotes import fingerprint, locate, substance
 from casegrid.documents.selection import in_turns, shuffled
 from casegrid.documents.statements import Statement, own_sections, read_statements, with_leads
 
@@ -18,7 +18,7 @@ from casegrid.documents.statements import Statement, own_sections, read_statemen
 @dataclass(frozen=True)
 class Question:
     id: str
-    """From the subject, the section and what is asked: not from the answer, the file's name or the line."""
+    """From the question's words: not from the answer, the file's name or the line."""
     kind: Kind
     question: str
     answer: str
@@ -64,7 +64,7 @@ def _sound(files: Sequence[Sequence[Passage]]) -> Iterator[tuple[Question, Draft
             passage = passage_at(own, draft.start, draft.end)
             if passage and not any(doubted[draft.start : draft.end]):
                 subject = document.subject.name or fingerprint(document.text[: document.blocks[0].end])
-                key = fingerprint(" ".join([subject, *narrowing(document, passage.headings), draft.matter]))
+                key = fingerprint(f"{subject} {draft.question.replace(name_of(document), '')}")
                 quote = document.text[draft.start : draft.end]
                 rivals[key].append((Question(key, draft.kind, draft.question, draft.answer, quote, passage), draft))
     labels = _values_by_label(statements)
@@ -72,7 +72,7 @@ def _sound(files: Sequence[Sequence[Passage]]) -> Iterator[tuple[Question, Draft
         answers = {fingerprint(other.answer) for other, _ in [(question, draft), *others]}
         if not narrowing(question.passage.document, question.passage.headings):
             answers |= labels.get(fingerprint(draft.matter), set())
-        if len(answers) == 1 and f" {' '.join(substance(draft.answer))} " not in f" {' '.join(substance(draft.question))} ":
+        if len(answers) == 1 and not locate(draft.answer, draft.question):
             yield question, draft
 
 

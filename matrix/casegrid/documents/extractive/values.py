@@ -7,15 +7,17 @@ from collections.abc import Iterator, Sequence
 from casegrid.documents.amounts import find_amounts
 from casegrid.documents.blocks import Block, lines
 from casegrid.documents.document import Document
-from casegrid.documents.extractive.wording import CONDITION, Draft, framed, name_of, narrowing
+from casegrid.documents.extractive.wording import CONDITION, Draft, framed, name_of, narrowing, telling
 from casegrid.documents.quotes import plain
 from casegrid.documents.statements import Statement
+from casegrid.documents.vocabulary import stems
 
 _ATTRIBUTE = re.compile(
     r"(?i)(?:number of .*|(?:.* )?(?:weight|height|width|length|depth|diameter|area|volume|size|capacity|rating|range"
     r"|dimensions|materials?|colou?r|brand|category|price|cost|fee|type|output|time|duration|period|style|shape|use"
     r"|limit|speed|voltage|power|life|model|manufacturer|version|email|address|number|date|deadline|temperature|rate))"
 )
+_CONTACT = re.compile("(?i)email|address|phone")
 _PRICE = re.compile(r"(?i), (price|cost):? (?=\W?\d)")
 _BLANK = re.compile(r"(?i)\W*|n/?a|tb[acd]|.*\b(?:varies|various|multiple|depend\w*|specif\w+|insert|see)\b.*|\[.*\]")
 _VERDICT = re.compile(r"(?i)(?:yes|no|(?:not )?included|sold separately)\b")
@@ -44,12 +46,14 @@ def from_section(document: Document, headings: Sequence[str], blocks: Sequence[B
 def _value(
     document: Document, headings: Sequence[str], leads: Sequence[str], label: str, value: str, start: int, end: int
 ) -> Iterator[Draft]:
-    value = value.rstrip(".;")
+    value, leads = value.rstrip(".;"), telling(document, headings, leads)
     figure, attribute = any(map(str.isdigit, value)), _ATTRIBUTE.fullmatch(label)
     if _BLANK.fullmatch(value) or re.search(r"\d$|(?i:example)", label):
         return
     if not (figure or _VERDICT.match(value) or len(value.split()) <= (5 if attribute else 2)):
         return
+    if not figure and len(value.split()) > 2 and set(stems(label)) & set(stems(value)):
+        return  # praise, and not a value: "Frame material: strong frame construction"
     of = f" of {name_of(document)}" if document.subject.thing and not leads else ""
     of = "" if narrowing(document, headings) else of
     if attribute:
@@ -57,8 +61,10 @@ def _value(
         question = f"what {'are' if re.search('(?:dimension|material)s$', words) else 'is'} the {words}{of}?"
     else:
         question = f'what is listed for "{label}"{of.replace(" of ", " on ", 1)}?'
-    weak = not (attribute or (figure and find_amounts(value)))
-    yield Draft("value", " ".join([*leads, label]), framed(document, headings, leads, question), value, start, end, weak)
+    weak = not find_amounts(value) and not (attribute and len(value.split()) <= 3 and not _CONTACT.search(label))
+    yield Draft(
+        "value", " ".join([*leads, label]), framed(document, headings, leads, question), value, start, end, weak
+    )
 
 
 def from_table(document: Document, headings: Sequence[str], leads: Sequence[str], table: Block) -> Iterator[Draft]:

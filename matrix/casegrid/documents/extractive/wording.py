@@ -7,17 +7,19 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from casegrid.documents.disputes import GENERAL_HEADING
 from casegrid.documents.document import Document
+from casegrid.documents.subjects import NUMBERING
+from casegrid.documents.vocabulary import stems
 
-Kind: TypeAlias = Literal["figure", "value", "table", "term", "faq"]
+Kind: TypeAlias = Literal["figure", "value", "table", "term", "faq", "rule"]
 
 CONDITION = re.compile(r"(?i)(?:if|for|when|unless|after|before|during|in|on|with|without|as) ")
-_NUMBERING = re.compile(r"^(?:(?:step|section|chapter|article) )?\d+(?:\.\d+)*[.):] |^\d+(?:\.\d+)+ ", re.I)
+_FILLER = stems("based provided features here technical specifications terms conditions follows following")
 
 
 class Draft(NamedTuple):
     kind: Kind
     matter: str
-    """What is asked, without the document's name or headings. Two drafts on one matter must agree."""
+    """What is asked, without the document's name or headings."""
     question: str
     answer: str
     start: int
@@ -27,16 +29,16 @@ class Draft(NamedTuple):
 
 
 def lower_first(text: str) -> str:
-    """`text` for the middle of a sentence. A word with a later capital, or before a capital, is taken for a name."""
-    common = CONDITION.match(text) or re.match(r"(?:The|An?|Our|Your|All|Each|We|You) |[A-Z][a-z]+,?(?: [^A-Z]|$)", text)
-    return text[0].lower() + text[1:] if common else text
+    """`text` for the middle of a sentence. A first word that may be a name keeps its capital."""
+    word = re.split(r"\W", text)[0]
+    return text if stems(word) or word == "I" else text[0].lower() + text[1:]
 
 
 def narrowing(document: Document, headings: Sequence[str]) -> list[str]:
     """The innermost headings that say more than the document's name does."""
     below = headings[1:] if document.has_title else headings
     kept = (heading for heading in below if heading != document.subject.name and not GENERAL_HEADING.fullmatch(heading))
-    return [_NUMBERING.sub("", heading) for heading in kept][-2:]
+    return [NUMBERING.sub("", heading) for heading in kept][-2:]
 
 
 def name_of(document: Document) -> str:
@@ -44,10 +46,16 @@ def name_of(document: Document) -> str:
     return f"the {name}" if thing else f'"{name or re.sub("[-_]+", " ", PurePosixPath(document.source).stem)}"'
 
 
+def telling(document: Document, headings: Sequence[str], context: Sequence[str]) -> list[str]:
+    """The labels and lead-ins that add something to the document's name and the headings."""
+    known = {*stems(" ".join([document.subject.name, *headings])), *_FILLER}
+    return [part for part in context if not known.issuperset(stems(part)) or re.search(r"\d|(?i:\bno)", part)]
+
+
 def framed(document: Document, headings: Sequence[str], context: Sequence[str], question: str) -> str:
     """`question` after the document's name, its section, and the labels and conditions that it depends on."""
     name, thing = document.subject
-    where = " > ".join(narrowing(document, headings))
+    where, context = " > ".join(narrowing(document, headings)), telling(document, headings, context)
     if thing and name in question and not where and not context:
         return question[0].upper() + question[1:]
     opening = f"{'For' if thing else 'In'} {name_of(document)}" + (f', under "{where}"' if where else "")
