@@ -14,7 +14,7 @@ _UNIT = (
     rf"(?:(?:business|working|calendar|consecutive|square|cubic) )?"
     rf"(?i:(?:{'|'.join(_DAYS)}|lb|pound|ounce|kilogram|gram"
     r"|liter|litre|mile|meter|metre|degree|watt|person|season|btu|dollar|euro|min)s?|inch(?:es)?|feet|foot|people"
-    r"|percent|kg|oz|ft|mm|cm|km|ml|mph|psi|mah|[kmgt]b)\b|[gmLVW]\b|%|°[CF]"
+    r"|percent|kg|oz|ft|mm|cm|km|ml|mph|psi|mah|[kmgt]b)\b|[gmLVW]\b(?!\.? [A-Z])|%|°[CF]"
 )
 _AMOUNT = re.compile(
     rf"(?<![\w.,:/#+$€£-])(?P<minus>[-\u2212])?(?:(?P<sign>[A-Z]{{0,2}}[$€£]|(?:USD|EUR|GBP) ))?(?P<low>{_NUMBER})"

@@ -16,7 +16,6 @@ from casegrid.documents.subjects import NUMBERING
 
 _NEGATIONS = frozenset(("no", "not", "non", "never", "without"))
 _CANDIDATES = 8
-_STATUSES = ("unchanged", "edited", "gone")
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,8 @@ class Anchor:
     """What a case stores of one quote. It holds only JSON's types."""
 
     source: str
+    thing: str
+    """What the document describes, or empty. The same words about another product are not the same evidence."""
     headings: Sequence[str]
     quote: str
     fingerprint: str
@@ -60,7 +61,7 @@ class Edition:
         sentences = self._section(passage).sentences
         marks = self._marks(passage)
         opens, closes = passage.start <= sentences[0].start, passage.end >= sentences[-1].end
-        return Anchor(passage.source, passage.headings, quote, passage.fingerprint, marks, opens, closes)
+        return Anchor(passage.source, _thing(passage), passage.headings, quote, passage.fingerprint, marks, opens, closes)
 
     def find(self, anchor: Anchor) -> Finding:
         """Text in another file counts only if it moved there, and not if that file always had a copy."""
@@ -75,10 +76,11 @@ class Edition:
             else []
         )
         places = dict.fromkeys([*(place for place, _ in votes.most_common(_CANDIDATES)), *named])
-        findings = [self._judge(anchor, source, self._sections[source][at], home) for source, at in places]
-        return min(
-            findings, key=lambda found: (_STATUSES.index(found.status), not found.quote), default=Finding("gone")
-        )
+        # Where its own file has new text in the quote's place, a copy in a new file is no proof of a move.
+        own = [(source, at) for source, at in places if source == home]
+        replaced = any(self._is_new(s.mark, source) for source, at in own for s in self._sections[source][at].sentences)
+        findings = [self._judge(anchor, name, self._sections[name][at], home) for name, at in (own if replaced else places)]
+        return min(findings, key=lambda found: (found.status != "unchanged", not found.quote), default=Finding("gone"))
 
     def new_passages(self) -> list[Passage]:
         """The passages that are mostly new text, and not old text that was edited or moved."""
@@ -116,6 +118,7 @@ class Edition:
         lost = any(self._is_lost(mark, anchor.source, home) for mark in wanted)
         added = any(s.mark not in wanted and self._is_new(s.mark, source) for s in sentences[first : last + 1])
         same = passage.fingerprint == anchor.fingerprint or not (lost or added)
+        same = same and not (anchor.thing and _thing(passage) not in ("", anchor.thing))
         return Finding(
             "unchanged" if same and not self._means_else(anchor, section, home) else "edited", passage, quote
         )
@@ -202,6 +205,11 @@ def _around(passages: Sequence[Passage], start: int, end: int) -> Passage:
     """The passage that holds this stretch, lengthened if today's cut falls inside it."""
     first = passages[min(bisect_right(passages, start, key=lambda passage: passage.end), len(passages) - 1)]
     return passage_at(passages, start, end) or Passage(first.document, min(first.start, start), end, first.headings)
+
+
+def _thing(passage: Passage) -> str:
+    name, thing = passage.document.subject
+    return name if thing else ""
 
 
 def _same_place(section: Section, anchor: Anchor) -> bool:

@@ -42,6 +42,7 @@ def read(data: bytes, source: str) -> Document:
         for line in page:
             joined = last is not None and _continues(last, line, margin)
             marker = f"{'#' * min(larger.index(line.size) + 1, 6)} " if line.size in larger and not joined else ""
+            marker = "\\" if line.text.startswith(("#", "```", "~~~", "<!--")) and not (marker or joined) else marker
             text += f"{' ' if joined else chr(10) * 2 if last else ''}{marker}{line.text}"
             last = line
     return Document(source, text, pages=tuple(starts), converted=True)

@@ -53,7 +53,7 @@ def with_leads(text: str, blocks: Sequence[Block]) -> Iterator[tuple[Block, tupl
         words = text[block.body : block.end]
         prose = block.kind == "paragraph"
         outer = [(depth, lead) for depth, lead in outer if depth < block.depth and (depth >= 0 or not prose)]
-        titled = prose and len(words.split()) <= _TITLE_WORDS and re.fullmatch(r"\*\*[^*]+\*\*|[A-Z][^.!?:]+", words)
+        titled = prose and len(words.split()) <= _TITLE_WORDS and re.fullmatch(r"\*\*[^*]+\*\*|[A-Z][^.!?:]{3,}", words)
         yield block, () if titled else (*title, *(_lead(text, lead) for _, lead in outer))
         if titled:
             title, outer = (plain(words).rstrip(":"),), []

@@ -34,13 +34,15 @@ def find_subject(text: str, blocks: Sequence[Block], title: str) -> Subject:
     front = FRONT_MATTER.match(text)
     stated = _TITLE.search(front[0]) if front else None
     title = title or (stated[1] if stated else "")
-    first = heading_text(text, blocks[0]) if blocks[0].end - blocks[0].start < 300 else ""
-    if blocks[0].kind == "heading":
-        title = first if blocks[0].depth == 1 or not title else title
-    elif not title and len(first) <= 80 and not first.endswith((".", "?", "!")):
-        title = first
-    opening = [title, *(plain(text[block.body : block.end][:300])[:60] for block in blocks[:2])]
-    for found in _NAME.findall("\n".join(opening)):
+    opening = [block for block in blocks[:3] if any(map(str.isalpha, text[block.body : block.end]))][:2]
+    words = [heading_text(text, block) if block.end - block.start < 300 else "" for block in opening]
+    if opening and opening[0].kind == "heading":
+        title = words[0] if opening[0].depth == 1 or not title else title
+    elif opening and not title and len(words[0]) <= 80 and not words[0].endswith((".", "?", "!")):
+        title = words[0]
+    title = re.sub(r" https?://\S+", "", title)
+    starts = (_NAME.match(plain(text[block.body : block.end][:100]).removeprefix("The ")) for block in opening)
+    for found in [*_NAME.findall(title), *(start[0] for start in starts if start)]:
         name = _PAPER.sub("", found)
         mentions = sum(text.count(f"{article} {name}") for article in ("the", "The", "your"))
         if mentions >= (1 if name != found else 3) and not _RULES.search(name):

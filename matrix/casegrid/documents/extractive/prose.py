@@ -11,7 +11,7 @@ from casegrid.documents.statements import Statement
 _LEANS = re.compile(
     r"(?i)^(?:this|that|these|those|it|they|he|she|such|so|then|otherwise|however|but|and|or|also|yes|no|both|here"
     r"|in (?:this|that|which)|instead|its|their|thus|therefore|after that)\b"
-    r"|\b(?:for (?:example|instance)|e\.g|suppose|imagine|above|below|the following|former|latter|(?-i:I|[Mm]y))\b"
+    r"|\b(?:for (?:example|instance)|e\.g|suppose|imagine|above|below|the following|former|latter|click here|(?-i:I|[Mm]y))\b"
     r"|[{}|?=]|^[^\w\"\u201c]"
 )
 """A sentence that leans on its neighbours, gives an example or an opinion, or is not prose."""
@@ -23,8 +23,9 @@ _DESCRIBES = re.compile(
     r"|applies|starts|begins|covers)\b)[a-z][a-z'-]*){1,3}(?![\w'-])"
 )
 _QUOTED = re.compile(
-    r"\b(?:to|is|as|be|called|named|message) (['\"\u2018\u201c](\w[^'\"\u2019\u201d]{1,70})['\"\u2019\u201d])"
+    r"\b(?:to|is|(?<!such )as|be|called|named|message) (['\"\u2018\u201c](\w[^'\"\u2019\u201d]{1,70})['\"\u2019\u201d])"
 )
+_CLAUSE_END = re.compile(r"$|[,;]? (?:and|but|if|when|until|once|to) (?!['\"\u2018\u201c])")
 _DEFINITION = re.compile(
     r"(?:The term |An? |The )?[\"\u201c]?([A-Z][\w-]*(?: [\w-]+){0,3}?)[\"\u201d]?(?: \([^()]*\))? "
     r"(?:shall mean|means|refers to|is defined as|stands for) (?!that\b)(.{8,})"
@@ -45,6 +46,8 @@ def from_sentence(statement: Statement) -> Iterator[Draft]:
     labelled = bool(CONDITION.match(statement.label))
     if (statement.is_value and not labelled) or _LEANS.search(text) or text.endswith(":"):
         return
+    if any("example" in lead.lower() for lead in statement.leads):
+        return
     if defined := _DEFINITION.fullmatch(text):
         yield _draft(statement, "term", f'what does "{defined[1]}" mean', defined[2])
     elif len(text.split()) <= _LONGEST and (labelled or (text[:1].isupper() and len(text.split()) >= 6)):
@@ -52,7 +55,7 @@ def from_sentence(statement: Statement) -> Iterator[Draft]:
             if question := _ask_amount(text, amount, statement.document.subject.name):
                 yield _draft(statement, "figure", question, text[amount.start : amount.end])
         quoted = list(_QUOTED.finditer(text))
-        if len(quoted) == 1 and not re.match(r",? (?:or|and) ['\"\u2018\u201c]", text[quoted[0].end() :]):
+        if len(quoted) == 1 and _CLAUSE_END.match(text, quoted[0].end()):
             yield _draft(statement, "term", f"{text[: quoted[0].start(1)]}what{text[quoted[0].end() :]}", quoted[0][2])
         elif listed := _CHOICES.fullmatch(text):
             ask = " what" if listed[1].endswith(("be", "of")) else "; which are they"

@@ -13,6 +13,7 @@ from casegrid.documents.extractive.wording import Draft, Kind, name_of, narrowin
 from casegrid.documents.quotes import fingerprint, locate, substance
 from casegrid.documents.selection import in_turns, shuffled
 from casegrid.documents.statements import Statement, own_sections, read_statements, with_leads
+from casegrid.documents.vocabulary import stems
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,13 @@ def _sound(files: Sequence[Sequence[Passage]]) -> Iterator[tuple[Question, Draft
         answers = {fingerprint(other.answer) for other, _ in [(question, draft), *others]}
         if not narrowing(question.passage.document, question.passage.headings):
             answers |= labels.get(fingerprint(draft.matter), set())
-        if len(answers) == 1 and not locate(draft.answer, draft.question):
+        if len(answers) == 1 and not _gives_away(draft):
             yield question, draft
+
+
+def _gives_away(draft: Draft) -> bool:
+    words = set() if draft.kind == "faq" or any(map(str.isdigit, draft.answer)) else set(stems(draft.answer))
+    return bool(locate(draft.answer, draft.question) or (words and words <= set(stems(draft.question))))
 
 
 def _values_by_label(statements: Sequence[Sequence[Statement]]) -> dict[str, set[str]]:

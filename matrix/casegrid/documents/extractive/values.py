@@ -21,7 +21,7 @@ _CONTACT = re.compile("(?i)email|address|phone")
 _PRICE = re.compile(r"(?i), (price|cost):? (?=\W?\d)")
 _BLANK = re.compile(r"(?i)\W*|n/?a|tb[acd]|.*\b(?:varies|various|multiple|depend\w*|specif\w+|insert|see)\b.*|\[.*\]")
 _VERDICT = re.compile(r"(?i)(?:yes|no|(?:not )?included|sold separately)\b")
-_CELL_WORDS = 25
+_CELL_WORDS, _NAME_WORDS = 25, 4
 
 
 def from_label(statement: Statement) -> Iterator[Draft]:
@@ -71,10 +71,14 @@ def from_table(document: Document, headings: Sequence[str], leads: Sequence[str]
     """A question for each short cell, whose row is named by as many leading cells as tell the rows apart."""
     spans = list(lines(document.text, table.start, table.end))
     header, _, *rows = (_cells(document.text[start:end]) for start, end in spans)
-    counts = (Counter(tuple(row[:width]) for row in rows) for width in range(1, len(header)))
-    width = next((width for width, count in enumerate(counts, 1) if len(count) == len(rows)), len(header))
+    width = 1
+    while len(named := Counter(tuple(row[:width]) for row in rows)) < len(rows) and width < len(header) - 1:
+        if any(len(cell.split()) > _NAME_WORDS for row in rows for cell in row[width : width + 1]):
+            break
+        width += 1
     for row, (start, end) in zip(rows, spans[2:], strict=True):
-        if len(row) != len(header) or not all(row[:width]) or len(" ".join(row[:width]).split()) > _CELL_WORDS / 2:
+        naming = row[:width]
+        if len(row) != len(header) or named[tuple(naming)] > 1 or not all(0 < len(c.split()) <= 12 for c in naming):
             continue
         if len(row) == 2 and header[1].lower() in ("", "value", "specification", "details"):
             yield from _value(document, headings, leads, row[0].rstrip(":"), row[1], start, end)

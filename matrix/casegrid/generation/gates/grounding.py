@@ -19,7 +19,7 @@ _TEXTS = (
 )
 _POINTS_AT_TEXT = lazy(
     rf"\b(?:according to|based on|per|(?:stated|mentioned|described|listed|given|shown) in) (?:the|this|these) {_TEXTS}"
-    r"(?! (?:on|of|about|titled|called|in|for|[\"'])\b| [\"'])(?=\W)"
+    r"(?! (?:on|of|about|titled|called|in|for|[\"'])\b| [\"'])(?! (?:message|box|field|file))\b"
     r"|\b(?:the|this|these|first|second|both) (?:passage|excerpt|snippet)s?\b(?! of )|\bpassage \d"
     rf"|\b(?:above|preceding|provided|given|following) {_TEXTS}\b|\b{_TEXTS} (?:above|below|provided)(?=\W*$|[,:]| say)"
     r"|\b(?:mentioned|described|listed|shown|stated) (?:above|below|earlier)(?=\W*$|[,:])|\baforementioned\b"
@@ -151,9 +151,10 @@ def check_stands_alone(question: str) -> Rejection | None:
 
 def check_answer_hidden(question: str, answer: str) -> Rejection | None:
     """The answer adds something to the question. A yes or no, or a choice among those offered, is something."""
-    if re.match(r"(?i)\W*(?:yes|no)\b", answer) or " or " in question:
-        return None
     said = _content(answer)
+    offered = _content(" ".join(re.findall(r"(?:\S+ ){1,2}or(?: \S+){1,2}", question)))
+    if re.match(r"(?i)\W*(?:yes|no)\b", answer) or said & offered:
+        return None
     denies = {"not", "no", "t", "cannot", "never"} & (set(substance(answer)) - set(substance(question)))
     if locate(answer, question) or (said and said <= _content(question) and not denies):
         return _reject("the question contains its answer", "Ask for the answer without stating it.")
