@@ -5,6 +5,7 @@ from casegrid.documents.loading import load_documents
 from casegrid.documents.splitting import Splitter
 from casegrid.generation.gates.grounding import check_answer_hidden, check_figures, check_stands_alone
 from support.documents import OUTSIDE, manual, needs_outside, split
+from support.projects import REPOSITORY
 
 
 def asked(files):
@@ -91,3 +92,9 @@ def test_real_manuals_give_200_grounded_questions_from_every_file():
         assert found.quote in (OUTSIDE / found.passage.source).read_text("utf-8")
         assert check_figures(found.question, found.answer, [found.quote]) is None
         assert check_stands_alone(found.question) is check_answer_hidden(found.question, found.answer) is None
+
+
+def test_the_manuals_example_prints_what_it_says(capsys):
+    page = (REPOSITORY / "docs" / "documents.md").read_text("utf-8")
+    exec(page.split("```")[1].removeprefix("python"), {})
+    assert f"\n    {capsys.readouterr().out}\n" in page

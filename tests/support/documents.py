@@ -1,8 +1,5 @@
 """Small documents, and the steps from them to passages."""
 
-import os
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -11,7 +8,7 @@ from casegrid.documents.loading import load_documents
 from casegrid.documents.splitting import Splitter
 from support.projects import REPOSITORY
 
-OUTSIDE = Path(os.environ.get("CASEGRID_OUTSIDE", REPOSITORY.parent / "shared" / "outside"))
+OUTSIDE = REPOSITORY.parent / "shared" / "outside"
 needs_outside = pytest.mark.skipif(not OUTSIDE.is_dir(), reason="the outside documents are absent")
 
 

@@ -15,7 +15,7 @@ _OPENING = re.compile(
     r"|(?P<divider>(?=.*\|)[|: \t]*+-[-|: \t]*$))?"
 )
 _SENTENCE_END = re.compile(
-    r"""([.!?]+[*_"'\u201d\u2019)\]]*+)\s+(?=[*_"'\u201c\u2018(\[`]*+(\w))|([\u3002\uff01\uff1f]+)\s*"""
+    r"""((?<![.!?])[.!?]++[*_"'\u201d\u2019)\]]*+)\s+(?=[*_"'\u201c\u2018(\[`]*+(\w))|([\u3002\uff01\uff1f]+)\s*"""
 )
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|vs|Mrs?|Ms|Dr|St|No|Fig|Sec|Art|approx|incl|Inc|Ltd|[A-Z])|^\W*\d+)$")
 

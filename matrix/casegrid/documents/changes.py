@@ -11,7 +11,7 @@ from typing import Literal
 
 from casegrid.documents.document import Passage, by_document, passage_at
 from casegrid.documents.outline import Section, Snapshot, heirs, outline
-from casegrid.documents.quotes import fingerprint, locate, substance
+from casegrid.documents.quotes import locate, substance
 from casegrid.documents.subjects import NUMBERING
 
 _NEGATIONS = frozenset(("no", "not", "non", "never", "without"))
@@ -61,7 +61,9 @@ class Edition:
         sentences = self._section(passage).sentences
         marks = self._marks(passage)
         opens, closes = passage.start <= sentences[0].start, passage.end >= sentences[-1].end
-        return Anchor(passage.source, _thing(passage), passage.headings, quote, passage.fingerprint, marks, opens, closes)
+        return Anchor(
+            passage.source, _thing(passage), passage.headings, quote, passage.fingerprint, marks, opens, closes
+        )
 
     def find(self, anchor: Anchor) -> Finding:
         """Text in another file counts only if it moved there, and not if that file always had a copy."""
@@ -79,7 +81,9 @@ class Edition:
         # Where its own file has new text in the quote's place, a copy in a new file is no proof of a move.
         own = [(source, at) for source, at in places if source == home]
         replaced = any(self._is_new(s.mark, source) for source, at in own for s in self._sections[source][at].sentences)
-        findings = [self._judge(anchor, name, self._sections[name][at], home) for name, at in (own if replaced else places)]
+        findings = [
+            self._judge(anchor, name, self._sections[name][at], home) for name, at in (own if replaced else places)
+        ]
         return min(findings, key=lambda found: (found.status != "unchanged", not found.quote), default=Finding("gone"))
 
     def new_passages(self) -> list[Passage]:
@@ -213,7 +217,7 @@ def _thing(passage: Passage) -> str:
 
 
 def _same_place(section: Section, anchor: Anchor) -> bool:
-    return fingerprint(" ".join(section.headings[-1:])) == fingerprint(" ".join(anchor.headings[-1:]))
+    return "".join(section.headings[-1:]).casefold() == "".join(anchor.headings[-1:]).casefold()
 
 
 def _figures(headings: Sequence[str]) -> list[str]:

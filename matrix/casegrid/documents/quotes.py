@@ -43,8 +43,12 @@ def fingerprint(text: str) -> str:
 
 
 def locate(quote: str, text: str) -> tuple[int, int] | None:
-    """Where `text` first has the substance of `quote`. Words and figures match whole: "5 days" is not in "15 days"."""
-    wanted = substance(quote)
+    """Where `text` has the substance of `quote`. Words and figures match whole: "5 days" is not in "15 days"."""
+    wanted, quote = substance(quote), quote.strip()
+    start = text.find(quote)
+    end = start + len(quote)
+    if wanted and start >= 0 and not (text[start - 1 : start].strip() or text[end : end + 1].strip()):
+        return start, end
     tokens = [token for token in _TOKEN.finditer(text) if token[1]]
     have = f" {' '.join(_fold(token[1]) for token in tokens)} "
     at = have.find(f" {' '.join(wanted)} ")
@@ -52,7 +56,6 @@ def locate(quote: str, text: str) -> tuple[int, int] | None:
         return None
     first = have.count(" ", 0, at)
     start, end = tokens[first].start(), tokens[first + len(wanted) - 1].end()
-    quote = quote.strip()
     exact = text.find(quote, max(end - len(quote), 0), start + len(quote))
     if exact >= 0:
         return exact, exact + len(quote)

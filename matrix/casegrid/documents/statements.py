@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import pairwise
 
 from casegrid.documents.amounts import Amount, find_amounts
@@ -17,7 +17,7 @@ _LABELLED_LINE = re.compile(r"\n[ \t]*(?=\*\*[^*\n]{1,70}?(?::\*\*|\*\* ?:)|[A-Z
 _OPINIONS = re.compile(r"(?i)\b(?:reviews|testimonials?|ratings|comments|(?:customer|user) (?:review|feedback))\b")
 _OPINION_LABELS = ("review", "rating", "comment", "reviewer", "customer review")
 _REMARKS = ("note", "important", "warning", "caution", "tip", "please note", "a", "answer")
-_TITLE_WORDS = 6
+_TITLE_WORDS, _LEADS = 6, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,23 +48,25 @@ def own_sections(document: Document) -> Iterator[tuple[tuple[str, ...], list[Blo
 def with_leads(text: str, blocks: Sequence[Block]) -> Iterator[tuple[Block, tuple[str, ...]]]:
     """Each block of a section with what introduces it: a line that serves as a title, a lead-in, and outer items."""
     title: tuple[str, ...] = ()
-    outer: list[tuple[int, Block]] = []
+    outer: list[tuple[int, int, int]] = []
+    lead = cache(partial(_lead, text))
     for block in blocks:
         words = text[block.body : block.end]
         prose = block.kind == "paragraph"
-        outer = [(depth, lead) for depth, lead in outer if depth < block.depth and (depth >= 0 or not prose)]
+        outer = [above for above in outer if above[0] < block.depth and (above[0] >= 0 or not prose)]
         titled = prose and len(words.split()) <= _TITLE_WORDS and re.fullmatch(r"\*\*[^*]+\*\*|[A-Z][^.!?:]{3,}", words)
-        yield block, () if titled else (*title, *(_lead(text, lead) for _, lead in outer))
+        yield block, () if titled else (*title, *(lead(start, end) for _, start, end in outer[-_LEADS:]))
         if titled:
             title, outer = (plain(words).rstrip(":"),), []
         elif block.kind == "item":
-            outer.append((block.depth, block))
+            outer.append((block.depth, block.body, block.end))
         elif prose and words.rstrip("*_").endswith(":"):
-            outer.append((block.depth - 1, block))
+            outer.append((block.depth - 1, block.body, block.end))
 
 
-def _lead(text: str, block: Block) -> str:
-    *_, (start, end) = (block.body, block.end), *sentences(text, block.body, block.end)
+def _lead(text: str, start: int, end: int) -> str:
+    """The last sentence, which is the one that introduces what follows."""
+    *_, (start, end) = (start, end), *sentences(text, start, end)
     return plain(text[start:end]).rstrip(":. ")
 
 

@@ -23,6 +23,7 @@ def _stem(word: str) -> str:
     return _SAME.get(stem, stem)
 
 
-def stems(text: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def stems(text: str) -> tuple[str, ...]:
     """The content words of `text`, in order. "weighs" and "weight" are one."""
-    return list(filter(None, map(_stem, substance(text))))
+    return tuple(filter(None, map(_stem, substance(text))))

@@ -58,13 +58,13 @@ def _sound(files: Sequence[Sequence[Passage]]) -> Iterator[tuple[Question, Draft
     rivals: dict[str, list[tuple[Question, Draft]]] = defaultdict(list)
     for own, stated in zip(files, statements, strict=True):
         document = own[0].document
+        subject = document.subject.name or " ".join(substance(own[0].text[:200])[:8])
         doubted = bytearray(len(document.text))
         for start, end in disputed[document.source]:
             doubted[start:end] = b"\1" * (end - start)
         for draft in _drafts(document, stated):
             passage = passage_at(own, draft.start, draft.end)
             if passage and not any(doubted[draft.start : draft.end]):
-                subject = document.subject.name or fingerprint(document.text[: document.blocks[0].end])
                 key = fingerprint(f"{subject} {draft.question.replace(name_of(document), '')}")
                 quote = document.text[draft.start : draft.end]
                 rivals[key].append((Question(key, draft.kind, draft.question, draft.answer, quote, passage), draft))
