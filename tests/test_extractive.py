@@ -13,7 +13,8 @@ def asked(files):
 
 
 def test_a_manual_gives_questions_that_name_the_product_and_ignore_reviews():
-    returns = 'For the Ridge Duo Tent, under "Returns", if the member is {}: Returns are accepted within how many days of purchase?'
+    returns = 'For the Ridge Duo Tent, under "Returns", if the member is {}: '
+    returns += "Returns are accepted within how many days of purchase?"
     assert asked(manual()) == {
         "What is the price of the Ridge Duo Tent?": "$250",
         "What is the weight of the Ridge Duo Tent?": "5 lbs",

@@ -8,8 +8,8 @@ from casegrid.documents.quotes import substance
 _EMPTY = frozenset(
     substance(
         "a about after all also an and any approximately are around as at be been before but by can comes could do "
-        "does each for from had has have how if in into is it its just may more must no not of on once only or other our "
-        "per please shall should so such than that the their them then there these they this to under up was we "
+        "does each for from had has have how if in into is it its just may more must no not of on once only or other "
+        "our per please shall should so such than that the their them then there these they this to under up was we "
         "were what when which while will with within would yes you your"
     )
 )

@@ -11,7 +11,8 @@ from casegrid.documents.statements import Statement
 _LEANS = re.compile(
     r"(?i)^(?:this|that|these|those|it|they|he|she|such|so|then|otherwise|however|but|and|or|also|yes|no|both|here"
     r"|in (?:this|that|which)|instead|its|their|thus|therefore|after that)\b"
-    r"|\b(?:for (?:example|instance)|e\.g|suppose|imagine|above|below|the following|former|latter|click here|(?-i:I|[Mm]y))\b"
+    r"|\b(?:for (?:example|instance)|e\.g|suppose|imagine|above|below|the following"
+    r"|former|latter|click here|(?-i:I|[Mm]y))\b"
     r"|[{}|?=]|^[^\w\"\u201c]"
 )
 """A sentence that leans on its neighbours, gives an example or an opinion, or is not prose."""
