@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from casegrid.documents.changes import Edition
 from casegrid.documents.document import Document
 from casegrid.documents.extractive.questions import extract_questions
-from casegrid.documents.selection import Clusters, Contradictions, InOrder, Related, Sample
+from casegrid.documents.selection import Clusters, Contradictions, InOrder, Related, Sample, askable
 from casegrid.documents.splitting import Splitter
 from casegrid.errors import CasegridError
 from support.documents import embed, manual, split
@@ -21,7 +21,9 @@ def texts(contexts):
 
 
 def test_passages_keep_their_heading_path_and_line():
-    text = "Intro.\n\nShop\n====\n\n## Returns ##\nOne.\n\n### Fees\n```\n# code\n```\n<!--\n# no\n-->\n## Hours\nTwo."
+    text = (
+        "Intro.\n\nShop\n====\n\n## Returns ##\nOne.\n\n### Fees\n```\n# code\n```\n<!--\n# no\n-->\n##\xa0Hours\nTwo."
+    )
     assert [(passage.headings, passage.line, passage.text) for passage in split(text)] == [
         ((), 1, "Intro."),
         (("Shop", "Returns"), 7, "One."),
@@ -70,6 +72,12 @@ def test_any_text_is_covered_by_passages_that_fit_and_are_found_again(text, size
         assert question.quote in question.passage.text
         assert edition.find(edition.anchor(question.passage, question.quote)).status == "unchanged"
     assert edition.new_passages() == []
+
+
+def test_reviews_and_scraps_are_not_worth_asking_about():
+    words = "These are enough words to ask a question about."
+    files = {"a": f"# Brand\nRidge\n# Customer reviews\n{words}\n# Performance reviews\n{words}", "b": "Open daily."}
+    assert [passage.headings for passage in askable(split(files))] == [("Performance reviews",), ()]
 
 
 def test_in_order_gives_each_file_its_turn():

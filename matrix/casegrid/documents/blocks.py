@@ -10,8 +10,8 @@ from typing import Literal
 
 FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[\w\"'-]+ *[:=]|#.*\n[\w-]+:|\1)(?s:.*?)^(?:\1|\.\.\.)[ \t]*$", re.M)
 _OPENING = re.compile(
-    r"[ \t]*+(?:(?P<heading>#{1,6})[ \t]+|(?P<fence>```+(?!.*`)|~~~+)|(?P<comment><!--)"
-    r"|(?P<rule>(?:={3,}|(?:[-*_] ?){3,})\s*$)|(?P<item>[-*+•◦▪]|\d{1,3}[.)])[ \t]+"
+    r"\s*+(?:(?P<heading>#{1,6})\s+(?=\S)|(?P<fence>```+(?!.*`)|~~~+)|(?P<comment><!--)"
+    r"|(?P<rule>(?:={3,}|(?:[-*_] ?){3,})\s*$)|(?P<item>[-*+•◦▪]|\d{1,3}[.)])\s+"
     r"|(?P<divider>(?=.*\|)[|: \t]*+-[-|: \t]*$))?"
 )
 _SENTENCE_END = re.compile(

@@ -10,7 +10,7 @@ from typing import Protocol, TypeAlias, TypeVar
 
 from casegrid.documents.disputes import find_disputes
 from casegrid.documents.document import Embed, Passage, by_document, passage_at
-from casegrid.documents.statements import read_statements
+from casegrid.documents.statements import is_opinion, read_statements
 from casegrid.documents.vocabulary import stems
 
 _T = TypeVar("_T")
@@ -18,6 +18,7 @@ Context: TypeAlias = tuple[Passage, ...]
 """The passages of one case."""
 
 _CLUSTERS, _ROUNDS = 64, 10
+_FEW_WORDS = 40  # characters
 _TERMS, _NEIGHBOURS = 12, 20
 
 
@@ -44,6 +45,12 @@ def shuffled(things: Iterable[_T], seed: int, name: Callable[[_T], str]) -> list
 
 def _shuffled(passages: Iterable[Passage], seed: int) -> list[Passage]:
     return shuffled(passages, seed, lambda passage: f"{passage.document.subject.name} {passage.fingerprint}")
+
+
+def askable(passages: Iterable[Passage]) -> list[Passage]:
+    """The passages worth a model's question: not customers' reviews, nor a few words unless their file has no more."""
+    files = by_document([passage for passage in passages if not is_opinion(passage.headings)]).values()
+    return [passage for own in files for passage in [p for p in own if p.end - p.start >= _FEW_WORDS] or own]
 
 
 class InOrder:

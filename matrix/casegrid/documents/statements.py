@@ -14,7 +14,10 @@ from casegrid.documents.splitting import sections
 
 _LABEL = re.compile(r"\*\*([^*]{1,70}?)(?::\*\*|\*\* ?:)\s*|([^\W\d_][^:.!?*`\[\n]{0,45}):(?:\s+|$)")
 _LABELLED_LINE = re.compile(r"\n[ \t]*(?=\*\*[^*\n]{1,70}?(?::\*\*|\*\* ?:)|[A-Z][\w/()-]*(?: [\w/()-]+){0,3}:\s)")
-_OPINIONS = re.compile(r"(?i)\b(?:reviews|testimonials?|ratings|comments|(?:customer|user) (?:review|feedback))\b")
+_OPINIONS = re.compile(
+    r"(?i)[\d. ]*(?:(?:customers?|users?|product|top|ratings? (?:and|&)) )*(?:reviews|testimonials?|ratings|comments)"
+    r"(?: (?:and|&) \w+| \(\d+\))?|(?:customer|user) (?:review|feedback)|what (?:our )?\w+ (?:say|are saying)"
+)
 _OPINION_LABELS = ("review", "rating", "comment", "reviewer", "customer review")
 _REMARKS = ("note", "important", "warning", "caution", "tip", "please note", "a", "answer")
 _TITLE_WORDS, _LEADS = 6, 8
@@ -40,9 +43,14 @@ class Statement:
         return find_amounts(self.text)
 
 
+def is_opinion(headings: Sequence[str]) -> bool:
+    """Whether these headings stand over customers' reviews."""
+    return any(map(_OPINIONS.fullmatch, headings))
+
+
 def own_sections(document: Document) -> Iterator[tuple[tuple[str, ...], list[Block]]]:
-    """The sections in which the document speaks for itself, unlike customers' reviews."""
-    return (section for section in sections(document) if not any(map(_OPINIONS.search, section[0][-2:])))
+    """The sections in which the document speaks for itself."""
+    return (section for section in sections(document) if not is_opinion(section[0]))
 
 
 def with_leads(text: str, blocks: Sequence[Block]) -> Iterator[tuple[Block, tuple[str, ...]]]:

@@ -100,6 +100,7 @@ def _draft(statement: Statement, kind: Kind, question: str, answer: str) -> Draf
     cut = _OTHER_CLAUSE.search(question, gap.end()) if gap else None
     question = _ADDITION.sub("", question[: cut.start()] if cut else question)
     context = [*statement.leads, *filter(None, [statement.label])]
-    gives_away = kind == "term" and locate(answer, " ".join(statement.headings))
+    # A sentence with a condition of its own can do without a heading that holds its answer.
+    gives_away = " if " in question and locate(answer, " ".join(statement.headings))
     asked = framed(statement.document, () if gives_away else statement.headings, context, question + "?")
     return Draft(kind, " ".join([*context, question]), asked, answer, statement.start, statement.end, kind == "rule")

@@ -19,7 +19,9 @@ _ATTRIBUTE = re.compile(
 )
 _CONTACT = re.compile("(?i)email|address|phone")
 _PRICE = re.compile(r"(?i), (price|cost):? (?=\W?\d)")
-_BLANK = re.compile(r"(?i)\W*|n/?a|tb[acd]|.*\b(?:varies|various|multiple|depend\w*|specif\w+|insert|see)\b.*|\[.*\]")
+_BLANK = re.compile(
+    r"(?i)\W*|n/?a|tb[acd]|.*\b(?:varies|various|multiple|depend\w*|specif\w+|insert|see|e\.g)\b.*|\[.*\]"
+)
 _VERDICT = re.compile(r"(?i)(?:yes|no|(?:not )?included|sold separately)\b")
 _CELL_WORDS, _NAME_WORDS = 25, 4
 

@@ -14,6 +14,7 @@ Kind: TypeAlias = Literal["figure", "value", "table", "term", "faq", "rule"]
 
 CONDITION = re.compile(r"(?i)(?:if|for|when|unless|after|before|during|in|on|with|without|as) ")
 _FILLER = stems("based provided features here technical specifications terms conditions follows following")
+_FILLER += stems("review read information below")
 
 
 class Draft(NamedTuple):
