@@ -34,3 +34,12 @@ def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https:)([^)#]+)[^)]*\)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_examples_on_documents_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec(block("docs/questions.md", "python"), {})
+    exec(block("docs/documents.md", "python"), {})
+    assert (
+        capsys.readouterr().out == "['15%']\n('Returns policy', 'Fees') 5 We keep a 15% handling fee on opened goods.\n"
+    )

@@ -92,7 +92,7 @@ def test_a_missing_extra_gives_the_install_command(tmp_path, monkeypatch):
     monkeypatch.delitem(sys.modules, "casegrid.documents.pdf", raising=False)
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
     (tmp_path / "a.pdf").write_bytes(b"x")
-    with pytest.raises(CasegridError, match=r"pip install 'casegrid\[pdf\]'"):
+    with pytest.raises(CasegridError, match=r"pip install '\.\[pdf\]'"):
         load_documents(tmp_path)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from huggingface_hub import snapshot_download
 
+from casegrid import Project
 from support import smollm
 from support.projects import one_scenario, stored
 
@@ -49,3 +50,15 @@ def test_a_real_server_writes_the_words_and_the_rules_write_the_truth(real_url, 
         assert case["ground_truth"]["outcome"] == ("in" if case["given"]["age"] <= 30 else "out")
         assert case["provenance"]["writer"] == "model"
         assert len(case["customer_follow_ups"]) in (2, 3)
+
+
+def test_a_real_server_is_asked_about_passages_and_only_what_is_grounded_is_kept(real_url, tmp_path, cli):
+    text = "# Returns\n\n## Window\n\nUnused goods can be returned within 30 days of delivery.\n"
+    (tmp_path / "returns.md").write_text(text)
+    options = ["--documents", "returns.md", "--cases", 1, "--types", "simple", "--no-verify", "--max-calls", 3]
+    report = json.loads(cli("generate", "kb", *options, "--endpoint", real_url, "--model", "smollm", "--json").out)
+    assert report["usage"]["output_tokens"] > 0
+    assert report["written"] + sum(map(len, report["missing"].values())) == 1
+    assert report["written"] or report["rejected"].get("grounding") or report["stopped"]
+    for case in stored(Project(tmp_path), "kb") if report["written"] else ():
+        assert {each["quote"] in text for each in case["ground_truth"]["evidence"]} == {True}

@@ -8,7 +8,12 @@ if TYPE_CHECKING:
     from casegrid.dataset.changes import Change
     from casegrid.dataset.history import Version
     from casegrid.dataset.versions import Diff
+    from casegrid.documents.document import Document, Passage
+    from casegrid.documents.loading import Loader, load_documents
+    from casegrid.documents.selection import Strategy
+    from casegrid.documents.splitting import Splitter
     from casegrid.errors import CasegridError, ModelError, Problem, RequestError, TaxonomyError
+    from casegrid.exports.run import ExportReport
     from casegrid.generation.explaining import Explanation
     from casegrid.generation.filtering.run import FilterReport, filter_table
     from casegrid.generation.options import Options
@@ -32,26 +37,33 @@ __all__ = [
     "Decided",
     "Decision",
     "Diff",
+    "Document",
     "Endpoint",
     "Estimate",
     "Explanation",
+    "ExportReport",
     "FilterReport",
     "Finding",
     "Imported",
+    "Loader",
     "Model",
     "ModelError",
     "Options",
+    "Passage",
     "Problem",
     "Project",
     "Prompt",
     "Report",
     "RequestError",
     "Review",
+    "Splitter",
+    "Strategy",
     "TaxonomyError",
     "Usage",
     "Version",
     "filter_table",
     "json_schema",
+    "load_documents",
 ]
 
 # Names are imported on first use, so that `casegrid --help` does not wait for pydantic and Jinja.
@@ -60,7 +72,12 @@ _HOMES = {
     "dataset.changes": ("Change",),
     "dataset.history": ("Version",),
     "dataset.versions": ("Diff",),
+    "documents.document": ("Document", "Passage"),
+    "documents.loading": ("Loader", "load_documents"),
+    "documents.selection": ("Strategy",),
+    "documents.splitting": ("Splitter",),
     "errors": ("CasegridError", "ModelError", "Problem", "RequestError", "TaxonomyError"),
+    "exports.run": ("ExportReport",),
     "generation.explaining": ("Explanation",),
     "generation.filtering.run": ("FilterReport", "filter_table"),
     "generation.options": ("Options",),

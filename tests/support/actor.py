@@ -7,7 +7,7 @@ from random import Random
 _CASE = re.compile(r"^\[(k\w+)\]\n", re.MULTILINE)
 _FACTS = re.compile(r"^Facts( to give only in follow-ups)?: (.*)$", re.MULTILINE)
 _FIGURE = re.compile(r"(?<!\S)(?:\$\d[\d.,]*\d|\d+ [a-z]+)")
-_SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 
 DRAFT = {
     "expected_behavior": "Pays the refund.",
@@ -36,7 +36,7 @@ def write(text):
     random = Random(text)
 
     def chatter():
-        return " ".join("".join(random.choices(_SYLLABLES, k=3)) + "x" for _ in range(9)).capitalize() + "."
+        return " ".join("".join(random.choices(SYLLABLES, k=3)) + "x" for _ in range(9)).capitalize() + "."
 
     turns, facts = [chatter() for _ in range(3)], _FACTS.search(text)
     goal, traits = (

@@ -83,7 +83,7 @@ def _question(id, turns, answers, quotes):
         "customer_request": turns[0],
         "customer_follow_ups": turns[1:],
         "ground_truth": truth,
-        "provenance": {"writer": "template", "truth_digest": "0"},
+        "provenance": {"writer": "person"},
         "freshness": {"status": "current", "due_on": "2027-04-02"},
     }
 

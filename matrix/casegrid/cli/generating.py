@@ -15,6 +15,15 @@ from casegrid.errors import CasegridError
 _BATCH_DISCOUNT = 0.5
 
 
+def _mix(help: str) -> Any:
+    return Option(metavar="MIX", help=f"{help} Write a,b for equal shares, or a=3,b=1.")
+
+
+def _weights(mix: str | None) -> dict[str, Any] | None:
+    pairs = (part.strip().removesuffix("%").partition("=") for part in (mix or "").split(",") if part.strip())
+    return {id.strip().replace("-", "_"): int(n) if n.strip().isdecimal() else n or 1 for id, _, n in pairs} or None
+
+
 def _price(kind: str) -> Any:
     return Option(min=0, metavar="PRICE", help=f"Of a million {kind} tokens, to show the cost.")
 
@@ -27,6 +36,25 @@ def generate_command(
     today: shared.Today = None,
     redo: Annotated[bool, Option("--redo", help="Write existing cases afresh too, unless edited by hand.")] = False,
     limit: Annotated[int | None, shared.number("Write and print only N cases, spread over the suite.")] = None,
+    cases: Annotated[int | None, shared.number("The number of questions, or the most cases of scenarios.")] = None,
+    documents: shared.Documents = None,
+    types: Annotated[
+        str | None, _mix("Question types: simple, reasoning, multi_context, conditional, conversation.")
+    ] = None,
+    conditions: Annotated[
+        str | None, _mix("Of none, out_of_scope, false_premise, ambiguous, contradiction and pressure.")
+    ] = None,
+    difficulty: Annotated[str | None, _mix("Of easy, medium and hard.")] = None,
+    personas: Annotated[str | None, _mix("Of novice, expert, skeptic and the taxonomy's own.")] = None,
+    turns: Annotated[int | None, shared.number("Of a conversation; by default 3.")] = None,
+    language: Annotated[str | None, Option(metavar="NAME", help="Of the questions and answers.")] = None,
+    example: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="A question to take the style of. Repeatable.")
+    ] = None,
+    select: Annotated[str | None, Option(metavar="HOW", help="Passages: sample, in_order or clusters.")] = None,
+    passage_size: Annotated[int | None, shared.number("In characters; by default 1,500.")] = None,
+    overlap: Annotated[int | None, Option(metavar="N", help="Between passages; by default 150.")] = None,
+    by_meaning: Annotated[bool, Option("--by-meaning", help="Split text with no headings by its meaning.")] = False,
     against: shared.Against = None,
     endpoint: shared.EndpointUrl = None,
     model: shared.ModelName = None,
@@ -59,6 +87,17 @@ def generate_command(
     project = casegrid.Project(context.obj)
     options = casegrid.Options(seed=seed, today=shared.day(today), redo=redo, limit=limit)
     options.update({"against": against or (), "verify": verify, "per_call": per_call})
+    mixes = {"types": types, "conditions": conditions, "difficulty": difficulty, "personas": personas}
+    settings: dict[str, Any] = {
+        "turns": turns,
+        "language": language,
+        "examples": example,
+        "select": select,
+        "size": passage_size,
+    }
+    settings |= {"overlap": overlap, "by_meaning": by_meaning or None} | {k: _weights(v) for k, v in mixes.items()}
+    questions = {key: value for key, value in settings.items() if value is not None}
+    options.update({"cases": cases, "documents": documents, "questions": questions})
     if dry_run:
         estimate = project.estimate(suite, **options)
         cost = cost_of(estimate.usage)

@@ -24,6 +24,9 @@ Today = Annotated[datetime | None, Option(formats=["%Y-%m-%d"], metavar="DATE", 
 Against = Annotated[
     list[Path] | None, Option(metavar="FILE", help="Reject words near a text in this file. Repeatable.")
 ]
+Documents = Annotated[
+    list[str] | None, Option(metavar="PATH", help="A file, folder, glob or URL to ask about. Repeatable.")
+]
 EndpointUrl = Annotated[
     str | None,
     Option(

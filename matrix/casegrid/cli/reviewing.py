@@ -94,6 +94,7 @@ def review(
     decisions: Annotated[Path | None, _file("Record the decisions in a marked workbook, or from the report.")] = None,
     by: By = None,
     today: shared.Today = None,
+    documents: shared.Documents = None,
     against: shared.Against = None,
     endpoint: shared.EndpointUrl = None,
     model: shared.ModelName = None,
@@ -130,7 +131,7 @@ def review(
             return say_json([{"path": workbook, "cases": number}], indent=True)
         return say(f"{workbook}: {count(number, 'case')}. Take it back in with --decisions.")
     if not apply:
-        found = project.review(suite, today=day, reference=reference)
+        found = project.review(suite, today=day, reference=reference, documents=documents)
         if save_plan:
             save_json(save_plan, _plan_data(found))
         if as_json:
@@ -141,7 +142,9 @@ def review(
             say(*_plan_lines(found, details=details), *_next_steps(found, to_apply=to_apply, waiting=counts["confirm"]))
         raise Exit(int(found.has_work))
     options = casegrid.Options(today=day, against=against or (), verify=verify, per_call=per_call, rpm=rpm, tpm=tpm)
-    options.update({"concurrency": concurrency, "max_calls": max_calls, "max_tokens": max_tokens})
+    options.update(
+        {"concurrency": concurrency, "max_calls": max_calls, "max_tokens": max_tokens, "documents": documents}
+    )
     options["model"] = shared.writer_of(
         endpoint, model, templates=templates, entra=entra, allow_http=allow_http, timeout=timeout
     )

@@ -72,7 +72,13 @@ def case_lines(explanation: "Explanation") -> Iterator[str]:
     yield from _section("Customer", [f"{number}. {turn}" for number, turn in enumerate(turns, 1)])
     yield from _section("Given", _pairs(case.given))
     yield from _section("Setup", _pairs(case.setup))
-    yield from _section(f"Expected: {truth.outcome or 'drafted by a model'}", _way(truth, case.expected_behavior))
+    if truth.answer is None:
+        heading = truth.outcome or ("drafted by a model" if truth.source == "model" else "set by a person")
+        yield from _section(f"Expected: {heading}", _way(truth, case.expected_behavior))
+    else:
+        answers = [truth.answer, *truth.follow_up_answers]
+        yield from _section("Expected", [f"{number}. {answer}" for number, answer in enumerate(answers, 1)])
+    yield from _section("Evidence", [f"{each.source}: {_value(each.quote)}" for each in truth.evidence])
     for other in truth.alternatives:
         yield from _section("Also correct", _way(other, other.expected_behavior))
     steps = [

@@ -1,6 +1,6 @@
 """Makes a new version of a dataset: its cases, manifest, archive and history change together."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import orjson
 from casegrid.dataset.history import LOG, Held, History, Version, delta_name, differ
 from casegrid.dataset.lines import Span, Spools
 from casegrid.dataset.manifest import Manifest
-from casegrid.dataset.store import ARCHIVE, MANIFEST, Store, manifest_text
+from casegrid.dataset.store import MANIFEST, Store, manifest_text
 
 BY_HAND = "cases.jsonl was edited by hand"
 FIRST_KEPT = "the earliest version that was kept"
@@ -24,11 +24,16 @@ class Note(NamedTuple):
 
 
 def commit(
-    store: Store, spans: list[Span], spools: Spools, manifest: Manifest, note: Note, archive: Iterable[bytes] | None
+    store: Store,
+    spans: list[Span],
+    spools: Spools,
+    manifest: Manifest,
+    note: Note,
+    files: Mapping[str, Iterable[bytes]],
 ) -> Manifest:
     """Makes `spans` the dataset, and returns `manifest` with its new version. The caller holds the suite's lock.
 
-    Edits by hand since the last version become a version of their own first. `archive` is that file's new lines.
+    Edits by hand since the last version become a version of their own first. `files` are others to replace.
     """
     history, staging = History(store, spools), store.staging
     last, live, log = history.last(), history.live(), list(history.versions)
@@ -52,8 +57,8 @@ def commit(
             number += 1
             record(lines, *note)
         staging.write(LOG, [orjson.dumps(version.model_dump()) + b"\n" for version in log])
-        if archive is not None:
-            staging.write(ARCHIVE, archive)
+        for name, chunks in files.items():
+            staging.write(name, chunks)
         manifest = manifest.model_copy(update={"version": number})
         staging.write(MANIFEST, [manifest_text(manifest)])
     return manifest

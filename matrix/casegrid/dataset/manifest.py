@@ -37,4 +37,6 @@ class Manifest(Format):
     """The ids of planned cases that are not written, by reason."""
     baselines: dict[str, Baseline] = {}
     declared: bool = True
-    """Whether the taxonomy declares the suite, and not an import."""
+    """Whether it is one of the taxonomy's suites of scenarios."""
+    budget: int | None = None
+    """The most cases, if `generate --cases` set that and the suite does not."""

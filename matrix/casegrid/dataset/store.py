@@ -13,7 +13,7 @@ from casegrid.dataset.manifest import FORMAT_VERSION, Format, Manifest
 from casegrid.dataset.staging import Staging
 from casegrid.errors import CasegridError
 
-MANIFEST, ARCHIVE = "manifest.json", "retired.jsonl"
+MANIFEST, ARCHIVE, DOCUMENTS = "manifest.json", "retired.jsonl", "documents.json"
 
 
 class Store:
@@ -87,8 +87,8 @@ def manifest_text(manifest: Manifest) -> bytes:
 def undeclared_suites(root: Path) -> list[str]:
     """Those that only their dataset defines."""
     names = []
-    for path in sorted(root.glob(f"datasets/*/{MANIFEST}")):
+    for path in sorted(root.glob("datasets/*/cases.jsonl")):
         with suppress(CasegridError):  # it is reported when that suite is asked for
-            if (manifest := Store(root, path.parent.name).manifest()) and not manifest.declared:
+            if not ((manifest := Store(root, path.parent.name).manifest()) and manifest.declared):
                 names.append(path.parent.name)
     return names

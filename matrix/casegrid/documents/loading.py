@@ -48,7 +48,9 @@ def _imported(module: str) -> Loader:
         try:
             loader: Loader = import_module(f"casegrid.documents.{module}").read
         except ImportError:
-            raise CasegridError(f"Reading {source} needs an extra. Run: pip install 'casegrid[{module}]'") from None
+            raise CasegridError(
+                f"Reading {source} needs an extra. In a clone, run: pip install '.[{module}]'"
+            ) from None
         return loader(data, source)
 
     return read

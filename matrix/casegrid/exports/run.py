@@ -7,12 +7,12 @@ from pathlib import Path
 from casegrid.dataset.case import Case
 from casegrid.dataset.digests import words_digest
 from casegrid.dataset.store import Store
-from casegrid.errors import CasegridError, Place
+from casegrid.errors import CasegridError
 from casegrid.exports.formats import content
 from casegrid.exports.samples import Observed, Sample
-from casegrid.generation.assessing import Assessor
+from casegrid.generation.opening import assessor_of
 from casegrid.replacing import replace_file
-from casegrid.taxonomy.model import Suite, Taxonomy
+from casegrid.taxonomy.model import Taxonomy
 
 Run = Mapping[str, Observed] | None
 
@@ -35,21 +35,15 @@ class ExportReport:
         return self.exported > 0 and not self.stale and not self.unanswered
 
 
-def _from_documents(case: Case, taxonomy: Taxonomy) -> bool:
-    """Whether it is a generated question with a passage in place of a scenario, which the rules know nothing of."""
-    generated = case.ground_truth.answer is not None and case.provenance.truth_digest is not None
-    return generated and case.scenario_id not in taxonomy.scenarios
-
-
 def _answers(observed: Observed, case: Case) -> bool:
     return not observed.words or observed.words == words_digest(case.customer_request, case.customer_follow_ups)
 
 
 def _samples(taxonomy: Taxonomy, store: Store, run: Run, report: ExportReport) -> Iterator[Sample]:
-    assessor = Assessor(taxonomy, taxonomy.suites.get(report.suite) or Suite(report.suite, Place(""), {}, {}, None, 1))
+    assessor = assessor_of(taxonomy, report.suite)
     for case, stored, _ in store.lines():
         observed = run.get(case.id) if run else None
-        if not _from_documents(case, taxonomy) and (cause := assessor.why_stale(case)):
+        if cause := assessor.why_stale(case, stored):
             report.stale[case.id] = cause
         elif run is not None and not (observed and _answers(observed, case)):
             report.unanswered.append(case.id)

@@ -10,12 +10,11 @@ from casegrid.generation.aging import word_causes
 from casegrid.generation.alignment import aligned
 from casegrid.generation.cases import agents_in
 from casegrid.generation.jobs import Job, prepare
+from casegrid.generation.mending import afresh, mended
 from casegrid.generation.restoring import GoneError, MisfitError, Restoring
-from casegrid.generation.sources import Sources
 from casegrid.matrix.dependencies import describe_reads
 from casegrid.matrix.truth import Json, RetiredAgentError, current_route
 from casegrid.taxonomy.expressions.expression import RuleError
-from casegrid.taxonomy.model import Suite, Taxonomy
 
 
 class Assessment(NamedTuple):
@@ -36,9 +35,8 @@ def is_peoples(case: Json) -> bool:
 
 
 class Assessor(Restoring):
-    def __init__(self, taxonomy: Taxonomy, suite: Suite) -> None:
-        super().__init__(taxonomy, suite)
-        self.sources = Sources(taxonomy)
+    forks = True
+    """Whether a survey gains from several processes."""
 
     def _moves(self, case: Case, part: str) -> tuple[str, ...]:
         return tuple(map(str, self.sources.moves(case.freshness.depends_on.get(part, {}), case.cell)))
@@ -115,9 +113,14 @@ class Assessor(Restoring):
         found = self._by_rules(case, data)
         return found._replace(action="confirm") if found.action in ("rewrite", "retire") and is_peoples(data) else found
 
-    def why_stale(self, case: Case) -> str | None:
+    def mend(self, case: Case, data: Json, job: Job) -> tuple[Json, Json]:
+        """What the job would make of the case, and the case brought up to date without touching a person's work."""
+        fresh = afresh(self, case, data, job)
+        return fresh, mended(self, case, data, fresh, by_rules=job.annotation.ground_truth is not None)
+
+    def why_stale(self, case: Case, data: Json | None = None) -> str | None:
         """Why a system should not be held to this case any more, if it should not."""
         try:
-            return ", ".join(self.assess(case, case.model_dump(exclude_unset=True)).causes) or None
+            return ", ".join(self.assess(case, data or case.model_dump(exclude_unset=True)).causes) or None
         except RuleError as error:
             return str(error)

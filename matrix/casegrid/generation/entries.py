@@ -15,7 +15,7 @@ from casegrid.dataset.store import Store
 from casegrid.digests import digest
 from casegrid.generation.assessing import Assessor, is_peoples
 from casegrid.generation.forking import processes, side_by_side
-from casegrid.generation.mending import afresh, mended, truth_changes
+from casegrid.generation.mending import truth_changes
 from casegrid.generation.restoring import GoneError
 from casegrid.matrix.truth import Json
 
@@ -81,9 +81,8 @@ def _standing(assessor: Assessor, spools: Spools, line: Line) -> Standing:
     action, causes, job, behind = assessor.assess(case, data)
     changes, better = tuple[Change, ...](), None
     if job and (behind or action != "keep"):
-        fresh = afresh(assessor, case, data, job)
+        fresh, new = assessor.mend(case, data, job)
         changes = () if action == "keep" else truth_changes(data, fresh)
-        new = mended(assessor, case, data, fresh, by_rules=job.annotation.ground_truth is not None)
         if action in ("keep", "reannotate") and not same(new, data):
             better = Entry.spooled(new, spools)
     adopted = case.provenance.added_by == BY_A_PERSON
@@ -110,7 +109,7 @@ def _standing(assessor: Assessor, spools: Spools, line: Line) -> Standing:
 def survey(store: Store, assessor: Assessor, spools: Spools) -> list[Standing]:
     """Every stored case in order, assessed on as many cores as there are."""
     store.manifest()  # refuses a newer format
-    shares = processes() if store.path.exists() and store.path.stat().st_size > _WORTH_FORKING else 1
+    shares = processes() if assessor.forks and store.path.exists() and store.path.stat().st_size > _WORTH_FORKING else 1
 
     def work(share: int, spool: int) -> Iterator[list[Standing]]:
         own, spools.current = spools.current, spool

@@ -7,10 +7,10 @@ from typing import Any
 from casegrid.dataset.case import Case
 from casegrid.dataset.store import Store
 from casegrid.errors import CasegridError, closest
-from casegrid.generation.assessing import Assessor
 from casegrid.generation.jobs import Job, prepare
+from casegrid.generation.opening import assessor_of
 from casegrid.generation.restoring import GoneError, Restoring
-from casegrid.generation.stock import kept_cells
+from casegrid.generation.stock import stored_matrix
 from casegrid.matrix.cells import Matrix
 from casegrid.matrix.planning import Plan
 from casegrid.matrix.situations import RuleBook
@@ -64,7 +64,7 @@ def _brief(value: Any) -> Any:
 
 
 def _suites(taxonomy: Taxonomy, name: str | None) -> list[Suite]:
-    suites = (taxonomy.suites | taxonomy.undeclared).values()
+    suites = (taxonomy.suites | taxonomy.other_suites).values()
     return [taxonomy.suite(name)] if name else sorted(suites, key=lambda suite: suite.name != "default")
 
 
@@ -78,7 +78,7 @@ def explain_case(taxonomy: Taxonomy, id: str, suite_name: str | None) -> Explana
     for suite in _suites(taxonomy, suite_name):
         for case, _, _ in Store(taxonomy.root, suite.name).lines():
             if case.id == id:
-                assessor, steps, lets = Assessor(taxonomy, suite), list[Step](), dict[str, Any]()
+                assessor, steps, lets = assessor_of(taxonomy, suite.name), list[Step](), dict[str, Any]()
                 if case.provenance.truth_digest:
                     with suppress(GoneError):
                         steps, lets = _trace_rules(assessor.job(case, assessor.cell(case)))
@@ -92,12 +92,11 @@ def find_job(taxonomy: Taxonomy, book: RuleBook, id: str, suite_name: str | None
     ids: list[str] = []
     for suite in _suites(taxonomy, suite_name):
         store, restorer = Store(taxonomy.root, suite.name), Restoring(taxonomy, suite)
-        matrix = Matrix(taxonomy, suite, kept_cells(store, restorer))
         try:
             if case := next((line.case for line in store.lines() if line.case.id == id), None):
                 return restorer.job(case, restorer.cell(case))
-            if not matrix.oversize():
-                plan = Plan(matrix, book, store.seed())
+            if suite.name in taxonomy.suites and not Matrix(taxonomy, suite).oversize():
+                plan = Plan(stored_matrix(restorer), book, store.seed())
                 if slot := plan.slots.get(id):
                     return prepare(taxonomy, id, slot.cell, slot.variant, plan.givens(slot))
                 ids += plan.slots

@@ -42,6 +42,8 @@ class Words(NamedTuple):
     expected_behavior: str = ""
     authored: bool = False
     """Whether the words are the taxonomy's own phrases, which the gates do not reject on a guess."""
+    basis: object = None
+    """Of a question: the passages that it rests on."""
 
 
 @dataclass(frozen=True, slots=True)

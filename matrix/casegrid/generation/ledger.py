@@ -9,7 +9,7 @@ from casegrid.dataset.case import Case
 from casegrid.dataset.commits import Note, commit
 from casegrid.dataset.lines import texts_in
 from casegrid.dataset.manifest import FORMAT_VERSION, Baseline, Counts, Manifest
-from casegrid.dataset.store import MANIFEST, manifest_text
+from casegrid.dataset.store import ARCHIVE, MANIFEST, manifest_text
 from casegrid.digests import digest
 from casegrid.errors import CasegridError
 from casegrid.generation.entries import Entry, Standing
@@ -52,6 +52,8 @@ class Ledger:
     def __init__(self, stock: Stock, opens: Callable[[str, Standing | None], bool], *, exact: bool) -> None:
         self.stock, self._opens, self.exact = stock, opens, exact
         self.postings = Postings({}, {}, {})
+        self.leaves_stale = True
+        """Whether a stored case that stays may be out of date."""
         self._amended: dict[str, Entry | None] = {}  # by id; None for a case that leaves
         self._appended: dict[str | int, Entry] = {}
         self._archived: list[Entry] = []
@@ -84,7 +86,7 @@ class Ledger:
 
     @property
     def wants_any(self) -> bool:
-        return any(map(self._is_open, self.stock.plan.slots))
+        return self.stock.has_new_settings or any(map(self._is_open, self.stock.plan.slots))
 
     def wanted(self) -> dict[str, Slot]:
         """The slots to fill, by the id that each case will have."""
@@ -168,11 +170,12 @@ class Ledger:
         }
         return {id: baselines[id] for id in sorted(baselines) if id in by_scenario}
 
-    def _archive(self) -> Iterable[bytes] | None:
-        store = self.stock.store
+    def _files(self, balance: Balance) -> dict[str, Iterable[bytes]]:
+        store, current = self.stock.store, not self.leaves_stale or len(balance.new) == len(balance.entries)
         earlier = (text + b"\n" for text, _ in texts_in(store.archive) if text not in self._revived)
         added = store.read([entry.span for entry in self._archived], self.stock.spools)
-        return chain(earlier, added) if self._archived or self._revived else None
+        archive = {ARCHIVE: chain(earlier, added)} if self._archived or self._revived else {}
+        return {**self.stock.files(current=current), **archive}
 
     def commit(self, balance: Balance, note: Note) -> Manifest | None:
         """Returns the manifest, unless there is still no dataset."""
@@ -198,9 +201,12 @@ class Ledger:
             missing=balance.missing,
             baselines=self._baselines(balance.entries),
             declared=stock.suite.name in stock.taxonomy.suites,
+            budget=stock.budget,
         )
-        if balance.new or self.exact:
-            return commit(stock.store, [entry.span for entry in entries], stock.spools, manifest, note, self._archive())
+        if balance.new or self.exact or stock.has_new_settings:
+            return commit(
+                stock.store, [entry.span for entry in entries], stock.spools, manifest, note, self._files(balance)
+            )
         manifest = manifest.model_copy(update={"version": manifest.version or 1})
         if manifest != before:
             replace_file(stock.store.staging.path(MANIFEST), [manifest_text(manifest)])

@@ -3,9 +3,9 @@
 from casegrid.dataset.case import Case
 from casegrid.dataset.changes import Change, changes_between
 from casegrid.dataset.digests import has_own_truth, stored_truth
-from casegrid.generation.assessing import Assessor
 from casegrid.generation.cases import agents_in, assemble
 from casegrid.generation.jobs import Job, Words
+from casegrid.generation.restoring import Restoring
 from casegrid.matrix.truth import Json
 from casegrid.taxonomy.expressions.values import Row
 
@@ -21,14 +21,14 @@ def _columns(job: Job, stored: Json) -> list[tuple[Row, str]]:
     return columns
 
 
-def afresh(assessor: Assessor, case: Case, data: Json, job: Job) -> Json:
+def afresh(restoring: Restoring, case: Case, data: Json, job: Job) -> Json:
     """The case that the job would give with the stored words, and with the stored truth if it has no rules."""
     words = Words(case.customer_request, case.customer_follow_ups, {}, data["ground_truth"], case.expected_behavior)
-    where = assessor.admit(job.cell, job.givens)
+    where = restoring.admit(job.cell, job.givens)
     return assemble(job, words, where, {}, case.freshness.due_on, _columns(job, case.given))
 
 
-def mended(assessor: Assessor, case: Case, data: Json, fresh: Json, *, by_rules: bool) -> Json:
+def mended(restoring: Restoring, case: Case, data: Json, fresh: Json, *, by_rules: bool) -> Json:
     """`fresh` is from `afresh`, and `by_rules` says if its truth is the rules'. A truth set by hand stays."""
     own, before, now = has_own_truth(data), case.freshness.depends_on, fresh["freshness"]["depends_on"]
     new = data | {key: fresh[key] for key in ("cell", "given", *(() if own else TRUTH_KEYS))}
@@ -37,7 +37,7 @@ def mended(assessor: Assessor, case: Case, data: Json, fresh: Json, *, by_rules:
     }
 
     def with_earlier(reads: Json, earlier: Json) -> Json:
-        return dict(sorted((assessor.sources.values(earlier, fresh["cell"]) | reads).items()))
+        return dict(sorted((restoring.sources.values(earlier, fresh["cell"]) | reads).items()))
 
     depends = now | {
         "truth": now["truth"] if by_rules else with_earlier(now["truth"], before.get("truth", {})),

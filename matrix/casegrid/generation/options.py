@@ -1,18 +1,22 @@
 """The options of `generate`."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
-from typing import TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from casegrid.errors import CasegridError, suggest
 from casegrid.models.endpoint import Endpoint
 from casegrid.models.protocol import Model
 
+if TYPE_CHECKING:
+    from casegrid.documents.selection import Strategy
+    from casegrid.generation.questions.memory import Source
+
 PER_CALL = 16
 MOST_PER_CALL = 50
 
-_COUNTS = ("limit", "concurrency", "per_call", "rpm", "tpm", "max_calls", "max_tokens")
+_COUNTS = ("limit", "cases", "concurrency", "per_call", "rpm", "tpm", "max_calls", "max_tokens")
 
 
 class Options(TypedDict, total=False):
@@ -27,6 +31,14 @@ class Options(TypedDict, total=False):
     """Write existing cases afresh too, except those that a person edited and, with templates, a model's."""
     limit: int | None
     """Write only so many cases, spread over the suite."""
+    cases: int | None
+    """The number of questions about documents; or for a suite of scenarios, the most cases. It is remembered."""
+    documents: "Source | Sequence[Source] | None"
+    """Files, folders, globs, URLs or `Document`s to ask about. They are remembered."""
+    questions: Mapping[str, Any] | None
+    """The other settings of a suite of documents, under the keys that a taxonomy uses. They are remembered."""
+    strategy: "Strategy | None"
+    """A selection of passages of one's own."""
     against: Sequence[str | os.PathLike[str]]
     """Files of text that the system under test has seen. Words near any of it are rejected."""
     progress: Callable[[int, int], None] | None

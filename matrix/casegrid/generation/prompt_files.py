@@ -11,7 +11,15 @@ from casegrid.generation.prompt_sandbox import PromptEnvironment
 from casegrid.taxonomy.expressions.expression import FAILURES, explain
 from casegrid.taxonomy.expressions.meter import METER
 
-_NAMES = ("system.jinja", "case.jinja", "draft.jinja", "read_back.jinja")
+_NAMES = (
+    "system.jinja",
+    "case.jinja",
+    "draft.jinja",
+    "read_back.jinja",
+    "questions.jinja",
+    "question.jinja",
+    "answer_check.jinja",
+)
 
 
 class PromptFiles:

@@ -32,11 +32,11 @@ def _as_text(value: Any) -> Any:
 Text = Annotated[str, AfterValidator(_filled)]
 
 
-class _Reply(BaseModel):
+class Reply(BaseModel):
     model_config = ConfigDict(defer_build=True, allow_inf_nan=False)
 
 
-class WordsReply(_Reply):
+class WordsReply(Reply):
     # Strict structured output cannot bound a list's length, so the follow-ups have a key each.
     customer_request: Text
     follow_up_1: Text
@@ -48,17 +48,17 @@ class WordsReply(_Reply):
         return [self.follow_up_1, self.follow_up_2, *([third] if third not in ("", "null") else [])]
 
 
-class Pair(_Reply):
+class Pair(Reply):
     name: Text
     value: Annotated[str | bool | int | float | None, AfterValidator(_storable)] = None
 
 
-class Call(_Reply):
+class Call(Reply):
     name: Text
     arguments: list[Pair] = []
 
 
-class RubricLine(_Reply):
+class RubricLine(Reply):
     dimension: Text
     criterion: Text
     points: int
@@ -75,19 +75,19 @@ class DraftReply(WordsReply):
     rubric: list[RubricLine]
 
 
-class Found(_Reply):
+class Found(Reply):
     name: str
     value: Annotated[str | None, BeforeValidator(_as_text)] = None
 
 
-class ReadBackReply(_Reply):
+class ReadBackReply(Reply):
     role: str
     facts: list[Found] = []
     condition: str | None = None
     language: str | None = None
 
 
-_Shape = TypeVar("_Shape", bound=_Reply)
+_Shape = TypeVar("_Shape", bound=Reply)
 
 
 def _strict(schema: Any) -> Any:
@@ -102,7 +102,7 @@ def _strict(schema: Any) -> Any:
     return strict
 
 
-def schema_of(shape: type[_Reply]) -> dict[str, Any]:
+def schema_of(shape: type[Reply]) -> dict[str, Any]:
     schema: dict[str, Any] = _strict(shape.model_json_schema())
     return schema
 

@@ -6,6 +6,7 @@ from typing import Any
 from casegrid.dataset.case import Case
 from casegrid.errors import CasegridError
 from casegrid.generation.jobs import Job, prepare
+from casegrid.generation.sources import Sources
 from casegrid.matrix.cells import Cell
 from casegrid.matrix.givens import Numbers, UnknownValueError, domains_of
 from casegrid.matrix.truth import RetiredAgentError
@@ -24,8 +25,9 @@ class MisfitError(GoneError):
 
 class Restoring:
     def __init__(self, taxonomy: Taxonomy, suite: Suite) -> None:
-        self.taxonomy, self._suite = taxonomy, suite
+        self.taxonomy, self.suite = taxonomy, suite
         self._domains = {scenario: domains_of(scenario) for scenario in taxonomy.scenarios.values()}
+        self.sources = Sources(taxonomy)
 
     def cell(self, case: Case) -> Cell:
         """The case's cell. On a level that was added since, it takes the first value."""
@@ -38,7 +40,7 @@ class Restoring:
             if id not in choices:
                 raise GoneError(f"the {level} '{id}' is gone")
             values[level] = choices[id]
-        crossed = [name for name in self._suite.cross if name in scenario.givens]
+        crossed = [name for name in self.suite.cross if name in scenario.givens]
         return Cell(scenario, values, {name: self._reference(case, scenario, name) for name in crossed})
 
     def _reference(self, case: Case, scenario: Scenario, name: str) -> Any:

@@ -50,7 +50,7 @@ class Revision(Ledger):
         """Afterwards, the ids of the cases that could not be written, by reason."""
 
     def write(self, slot: Slot, givens: Mapping[str, Any], causes: tuple[str, ...]) -> None:
-        self.stock.plan.pin(slot, givens)
+        self.stock.craft.pin(slot, givens)
         self._to_write[slot.name] = _Step("rewrite" if slot.name in self.stock.placed else "add", causes)
 
     def mend(self, standing: Standing) -> None:
@@ -71,6 +71,7 @@ class Revision(Ledger):
                 self.left.setdefault(reason, []).append(self.stock.id_for(name))
                 unfinished.add(self.stock.plan.slots[name].cell.scenario.id)
         self.postings.gaps.update({id: gaps for id, gaps in self.gaps.items() if id not in unfinished})
+        self.leaves_stale = bool(self.left) or any(each.action == "confirm" for each in self.stock.standings)
         counts = Counter((cause, action) for action, causes in self._steps for cause in causes)
         causes = [f"{cause}: {number:,} {_DONE[action]}" for (cause, action), number in counts.items()]
         return super().commit(balance, Note(self._today, causes or ["what the cases read was noted afresh"], self._by))

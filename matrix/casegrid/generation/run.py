@@ -2,29 +2,23 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from datetime import date
 from random import Random
 
 from casegrid.dataset.commits import Note
-from casegrid.digests import digest
 from casegrid.errors import CasegridError, Problem, TaxonomyError
-from casegrid.generation.cases import assemble
 from casegrid.generation.entries import Entry, Standing
 from casegrid.generation.gates.diversity import Figures, figures_of, sample_of
 from casegrid.generation.gates.keeper import DUPLICATE, Gatekeeper, Wording
 from casegrid.generation.gates.rejection import Rejection
 from casegrid.generation.gates.tokens import word_list
-from casegrid.generation.jobs import Job, Words, prepare
+from casegrid.generation.jobs import Job, Words
 from casegrid.generation.ledger import Ledger
 from casegrid.generation.options import Options
 from casegrid.generation.report import Report
-from casegrid.generation.restoring import GoneError
 from casegrid.generation.stock import Stock
-from casegrid.generation.template_writer import why_not
 from casegrid.matrix.gaps import planned_gaps
 from casegrid.matrix.planning import Slot
-from casegrid.matrix.truth import RetiredAgentError
 from casegrid.models.journal import Journal
 from casegrid.models.protocol import name_of
 from casegrid.models.usage import Usage
@@ -51,6 +45,10 @@ def generating(stock: Stock, *, redo: bool, by_model: bool) -> Ledger:
 
     if not stock.plan.slots:
         raise CasegridError(f"The suite '{stock.suite.name}' has no cells. Loosen `only` or `exclude`.")
+    if stock.has_new_settings and not by_model:
+        empty = (slot for name, slot in stock.plan.slots.items() if name not in stock.placed)
+        if reasons := dict.fromkeys(filter(None, map(stock.craft.why_not, empty))):
+            raise CasegridError("\n  ".join(["Without a model, only simple questions can be written:", *reasons]))
     return Ledger(stock, opens, exact=False)
 
 
@@ -58,15 +56,20 @@ class Run:
     """The dataset does not change until `save`. Unless `dry`, the suite is locked until the stock's resources close."""
 
     def __init__(self, ledger: Ledger, warnings: list[Problem], options: Options, *, dry: bool = False) -> None:
-        self.ledger, self.stock, self.options, self.warnings = ledger, ledger.stock, options, warnings
+        self.ledger, self.stock, self.options, self.warnings = (
+            ledger,
+            ledger.stock,
+            options,
+            warnings + ledger.stock.warnings,
+        )
         stock, model = ledger.stock, options.get("model")
         self.taxonomy, self.suite, self.seed, self.plan = stock.taxonomy, stock.suite, stock.seed, stock.plan
-        self.book, self.resources = stock.book, stock.resources
+        self.book, self.resources, self.craft = stock.book, stock.resources, stock.craft
         self.model_name = None if model is None else name_of(model)
         self._has_model = dry or model is not None
         self._today = options.get("today") or date.today()
         self._due_on = after(self._today, self.taxonomy.review_every)
-        self.gates = Gatekeeper(self.taxonomy, options.get("against", ()))
+        self.gates = Gatekeeper(self.craft.reject, options.get("against", ()))
         self.for_model: Collection[str] = self.plan.slots if self._has_model else ()
         """The names of the slots that the model is to write."""
         self.journal: Journal | None = None
@@ -104,14 +107,12 @@ class Run:
     def _take_stock(self, scenarios: Collection[Scenario]) -> None:
         """Shows the plan and the gates the cases that stay."""
         for slot, case in self.ledger.staying(scenarios):
-            wording = Wording.of(
-                digest(case["ground_truth"]), case["customer_request"], case.get("customer_follow_ups", [])
-            )
+            turns = case["customer_request"], case.get("customer_follow_ups", [])
+            wording = Wording.of(self.craft.kin(case["ground_truth"]), *turns)
             self.gates.admit(case["id"], wording, flagged=bool(case["provenance"].get("near_duplicate_of")))
             self._filled.add(id(slot.cell))
             if self.to_write[slot.cell.scenario]:
-                with suppress(GoneError):
-                    self.plan.keep(slot.name, self.stock.assessor.givens(case.get("given", {}), slot.cell))
+                self.craft.keep(slot, case)
 
     def jobs(self, scenarios: Collection[Scenario] | None = None, *, by_model: bool) -> Iterator[Job]:
         """One writer's cases, by default of every scenario. Those that cannot be written are noted as missing."""
@@ -120,14 +121,11 @@ class Run:
         if slots := {id: slot for id, slot in slots.items() if (slot.name in self.for_model) == by_model}:
             self._take_stock(scenarios)
         for id, slot in slots.items():
-            reason = None if by_model else why_not(slot.cell.scenario)
-            try:
-                if reason := reason or self.plan.obstacle(slot) or self.stock.why_closed(slot):
-                    self.fail(id, reason)
-                else:
-                    yield prepare(self.taxonomy, id, slot.cell, slot.variant, self.plan.givens(slot))
-            except RetiredAgentError as error:
-                self.fail(id, str(error))
+            reason = (None if by_model else self.craft.why_not(slot)) or self.stock.why_closed(slot)
+            if isinstance(job := reason or self.craft.job(id, slot, by_model=by_model), str):
+                self.fail(id, job)
+            else:
+                yield job
 
     def note_gaps(self, scenarios: Iterable[Scenario]) -> None:
         """Gives a baseline to each scenario that this run writes from nothing."""
@@ -135,7 +133,12 @@ class Run:
         for scenario in scenarios:
             slots = self.plan.slots_of(scenario)
             stored = [placed[slot.name].entry.id for slot in slots if slot.name in placed]
-            if self.to_write[scenario] and scenario.id not in gaps and all(id in self._wanted for id in stored):
+            if (
+                self.to_write[scenario]
+                and scenario.outcomes
+                and scenario.id not in gaps
+                and all(id in self._wanted for id in stored)
+            ):
                 gaps[scenario.id.id] = planned_gaps(self.plan, scenario)
 
     def _advance(self) -> None:
@@ -157,8 +160,7 @@ class Run:
             "read_back": by_model and self.options.get("verify", True),
             **{key: value for key, value in (("near_duplicate_of", twin), ("added_by", slot.added_by)) if value},
         }
-        where = self.stock.assessor.admit(job.cell, job.givens)
-        self.ledger.add(slot, assemble(job, words, where, provenance, self._due_on))
+        self.ledger.add(slot, self.craft.case(job, words, provenance, self._due_on))
         self.gates.admit(job.id, wording, flagged=twin is not None)
         self._filled.add(id(job.cell))
 

@@ -50,7 +50,7 @@ def _leaves(record: Record) -> Iterator[tuple[str, Any]]:
 
 class Sources:
     def __init__(self, taxonomy: Taxonomy) -> None:
-        self._taxonomy, self._facts = taxonomy, dict(_leaves(taxonomy.shared))
+        self._taxonomy, self.facts = taxonomy, dict(_leaves(taxonomy.shared))
         tables = [value for value in taxonomy.shared.data.values() if type(value) is Table]
         self._key_columns = {f"{table.name}[{ALL_KEYS}].{table.key}" for table in tables}
         self._rows, self._find = cache(self._rows_by_path), cache(self._look_up)
@@ -63,7 +63,7 @@ class Sources:
         if values := self._taxonomy.levels.get(root):
             return dict(_leaves(values[id].attributes)).get(path, GONE) if id in values else GONE
         if type(table := self._taxonomy.shared.data.get(root)) is not Table:
-            return self._facts.get(path, GONE)
+            return self.facts.get(path, GONE)
         for end in re.finditer(r"\]\.", path):  # a key or a column may hold this too
             owner, column = path[: end.start() + 1], path[end.end() :]
             if owner == f"{root}[{ALL_KEYS}]" and column in table.columns:

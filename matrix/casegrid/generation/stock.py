@@ -3,21 +3,22 @@
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cached_property
+from itertools import chain
 
 import orjson
 
 from casegrid.dataset.case import BY_A_PERSON, Case
 from casegrid.dataset.lines import Spools
 from casegrid.dataset.store import Store
+from casegrid.errors import CasegridError, Problem
 from casegrid.generation.assessing import Assessor
+from casegrid.generation.craft import Craft
 from casegrid.generation.entries import Entry, Standing, survey
 from casegrid.generation.restoring import GoneError, Restoring
-from casegrid.generation.template_writer import why_not
-from casegrid.matrix.cells import Cell, matrix_of
+from casegrid.matrix.cells import Cell, Matrix, matrix_of
 from casegrid.matrix.planning import Plan, Slot
 from casegrid.matrix.situations import RuleBook
 from casegrid.matrix.truth import Json, RetiredAgentError, annotate
-from casegrid.taxonomy.model import Taxonomy
 
 REJECTED = "a person rejected the case"
 
@@ -29,23 +30,33 @@ def _cells(restoring: Restoring, cases: Iterable[Case]) -> Iterator[tuple[Case, 
                 yield case, restoring.cell(case)
 
 
-def kept_cells(store: Store, restoring: Restoring) -> Iterator[Cell]:
-    """The cells that a covering array has to keep."""
-    for cases in ((line.case for line in store.lines()), store.rejected()):
-        yield from (cell for _, cell in _cells(restoring, cases))
+def stored_matrix(restoring: Restoring, *, cases: int | None = None, strength: int | None = None) -> Matrix:
+    """The suite's matrix, which keeps the cells that are stored, were rejected, or were planned and not written."""
+    taxonomy, suite = restoring.taxonomy, restoring.suite
+    manifest = (store := Store(taxonomy.root, suite.name)).manifest()
+    kept = (cell for _, cell in _cells(restoring, chain((line.case for line in store.lines()), store.rejected())))
+    planned = chain.from_iterable(manifest.missing.values()) if manifest else ()
+    cases = cases or suite.cases or (manifest.budget if manifest else None)
+    return matrix_of(taxonomy, suite.name, kept, planned=planned, cases=cases, strength=strength)
 
 
 class Stock:
-    """It reads the dataset and changes nothing."""
+    """It reads the dataset and changes nothing. `cases` is a budget for a suite that has none of its own."""
 
-    def __init__(self, taxonomy: Taxonomy, suite: str, seed: int | None, resources: ExitStack) -> None:
-        self.taxonomy, self.suite, self.book, self.resources = taxonomy, taxonomy.suite(suite), RuleBook(), resources
-        self.store, self.spools = Store(taxonomy.root, suite), Spools(resources)
-        self.assessor = Assessor(taxonomy, self.suite)
+    has_new_settings = False
+    """Whether there is something to remember even if no case changes."""
+
+    def __init__(self, assessor: Assessor, seed: int | None, resources: ExitStack, cases: int | None = None) -> None:
+        self.assessor, self.taxonomy, self.suite = assessor, assessor.taxonomy, assessor.suite
+        self.book, self.resources, self.warnings = RuleBook(), resources, list[Problem]()
+        self.store, self.spools = Store(self.taxonomy.root, self.suite.name), Spools(resources)
+        if cases and self.suite.cases:
+            raise CasegridError(f"The suite '{self.suite.name}' has `cases: {self.suite.cases}`. Change it there.")
         self._survey()
         self.seed = self.store.seed() if seed is None else seed
-        self.matrix = matrix_of(taxonomy, suite, kept_cells(self.store, self.assessor))
-        self.plan = Plan(self.matrix, self.book, self.seed)
+        self.budget = cases or (self.manifest.budget if self.manifest else None)
+        self.plan = self.fresh_plan()
+        self.craft = Craft(assessor, self.plan)
         self._place()
         self.rejected = {
             f"{cell.name()}/{case.variant}": case.id for case, cell in _cells(self.assessor, self.store.rejected())
@@ -53,6 +64,18 @@ class Stock:
         """The ids of the cases that people rejected, by slot."""
         missing = self.manifest.missing if self.manifest else {}
         self.was_missing = {name: reason for reason, names in missing.items() for name in names}
+
+    @cached_property
+    def _matrix(self) -> Matrix:
+        return stored_matrix(self.assessor, cases=None if self.suite.cases else self.budget)
+
+    def fresh_plan(self) -> Plan:
+        """As if no case were stored, but for their cells."""
+        return Plan(self._matrix, self.book, self.seed)
+
+    def files(self, *, current: bool) -> dict[str, list[bytes]]:
+        """What a new version holds besides its cases. `current` says that all of those rest on today's sources."""
+        return {}
 
     def _survey(self) -> None:
         self._stamp, self.manifest = self.store.stamp(), self.store.manifest()
@@ -116,7 +139,7 @@ class Stock:
     def wants_model(self, slot: Slot) -> bool:
         """Whether a model wrote the slot's case or, if it has none, most of the dataset; or templates cannot."""
         old = self.placed.get(slot.name)
-        return (old.entry.by_model if old else self._mostly_by_model) or why_not(slot.cell.scenario) is not None
+        return (old.entry.by_model if old else self._mostly_by_model) or self.craft.why_not(slot) is not None
 
     @cached_property
     def _mostly_by_model(self) -> bool:

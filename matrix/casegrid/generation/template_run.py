@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from casegrid.digests import digest
 from casegrid.errors import CasegridError, Problem
 from casegrid.generation import template_writer
 from casegrid.generation.forking import processes, side_by_side
@@ -23,12 +22,14 @@ _FOR_EACH_CASE, _FOR_EACH_VARIANT_SAVED = 0.1, 3
 
 
 def _write(run: Run, job: Job, allowances: dict[str, float]) -> None:
-    gates, truth = run.gates, digest(job.annotation.ground_truth)
+    gates, truth = run.gates, run.craft.kin(job.annotation.ground_truth)
     allowance = allowances.get(truth, _ALLOWANCE) + _FOR_EACH_CASE
     best: tuple[Words, Wording, str | None] | None = None
     best_merit, rejection = -1, None
-    for words in template_writer.wordings(job, run.seed):
-        wording = Wording.of(truth, words.opening, words.follow_ups)
+    for words in run.craft.wordings(job, run.seed):
+        wording = Wording.of(
+            run.craft.kin(words.ground_truth) if words.ground_truth else truth, words.opening, words.follow_ups
+        )
         twin = gates.twin(wording)
         merit = 2 * (twin is None) + gates.is_new(wording)
         gates.rejected[DUPLICATE.gate] += twin is not None

@@ -43,15 +43,18 @@ class Base:
             taxonomy, problems = no_taxonomy(self.root), list[Problem]()
         else:
             taxonomy, problems = load_taxonomy(self.root)
-        taxonomy.undeclared.update(
-            (name, suite_without_cells(name)) for name in undeclared if name not in taxonomy.suites
-        )
+        for name in set(undeclared) - taxonomy.suites.keys() - taxonomy.other_suites.keys():
+            taxonomy.other_suites[name] = suite_without_cells(name)
         if book:
             problems += check_rules(taxonomy, book, taxonomy.scenarios.values())
         if (self.root / "templates").is_dir():
             from casegrid.generation.prompting import Prompter
 
             problems += Prompter(taxonomy).check()
+        if taxonomy.cites:
+            from casegrid.generation.citations import broken_citations
+
+            problems += broken_citations(taxonomy).values()
         return taxonomy, sorted(set(problems))
 
     def _load(self, book: RuleBook | None, new_suite: str | None = None) -> tuple[Taxonomy, list[Problem]]:
@@ -83,5 +86,6 @@ class Base:
         try:
             yield
         except CasegridError:
-            self._load(RuleBook())
+            if (self.root / "taxonomy").exists():
+                self._load(RuleBook())
             raise

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from casegrid.errors import CasegridError
-from casegrid.generation.stock import Stock
+from casegrid.generation.opening import open_stock
 from casegrid.project.reviewing import Reviewing
 from casegrid.replacing import replace_file
 
@@ -122,5 +122,5 @@ class Deciding(Reviewing):
 
         rows = list(read_rows(path := Path(file), question_column, answer_column, sheet))
         with ExitStack() as resources:
-            stock = Stock(self._load(None, new_suite=suite)[0], suite, None, resources)
+            stock = open_stock(self._load(None, new_suite=suite)[0], suite, {}, resources)
             return import_rows(stock, rows, path, by or getpass.getuser(), today or date.today())

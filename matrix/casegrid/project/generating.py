@@ -7,11 +7,11 @@ from typing import Any, Unpack
 
 from casegrid.generation.briefing import briefed
 from casegrid.generation.explaining import Explanation, explain_case, find_job
+from casegrid.generation.opening import open_stock
 from casegrid.generation.options import Options, check_options
 from casegrid.generation.report import Estimate, Report
 from casegrid.generation.revising import Revision
 from casegrid.generation.run import Run, generating
-from casegrid.generation.stock import Stock
 from casegrid.generation.template_run import write_from_templates
 from casegrid.matrix.cells import Cell, reference
 from casegrid.matrix.situations import RuleBook
@@ -36,8 +36,11 @@ class Generating(Base):
 
     def _start(self, suite: str, options: Options, resources: ExitStack, dry: bool = False) -> Run:
         check_options(options)
-        taxonomy, warnings = self._load(RuleBook() if dry else None)
-        stock, by_model = Stock(taxonomy, suite, options.get("seed"), resources), options.get("model") is not None
+        taxonomy, warnings = self._load(RuleBook() if dry else None, suite if options.get("documents") else None)
+        stock, by_model = (
+            open_stock(taxonomy, suite, {**options, "dry": dry}, resources),
+            options.get("model") is not None,
+        )
         ledger = generating(stock, redo=options.get("redo", False), by_model=by_model or dry)
         return Run(ledger, warnings, options, dry=dry)
 
@@ -91,7 +94,7 @@ class Generating(Base):
         """Makes one version with a further variant for each cell, givens and cause. `by` names the command."""
         check_options(options)
         with ExitStack() as resources:
-            stock = Stock(self._load(None)[0], suite, None, resources)
+            stock = open_stock(self._load(None)[0], suite, {}, resources)
             revision = Revision(stock, options.get("today") or date.today(), by)
             for cell, givens, cause in additions:  # they may be of another reading of the taxonomy
                 slot = stock.new_slot(cell, by)

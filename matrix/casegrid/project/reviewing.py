@@ -1,7 +1,7 @@
 """The freshness review, and carrying it out."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import date
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from casegrid.dataset.store import Store
 from casegrid.errors import CasegridError
+from casegrid.generation.opening import open_stock
 from casegrid.generation.options import Options, check_options
 from casegrid.generation.revising import Revision
 from casegrid.generation.stock import Stock
@@ -17,32 +18,39 @@ from casegrid.project.scoring import RunName, Scoring
 if TYPE_CHECKING:
     from casegrid.dataset.history import Version
     from casegrid.dataset.versions import Diff
+    from casegrid.generation.questions.memory import Source
     from casegrid.review.findings import Applied, Review
 
-_NOT_FOR_APPLY = ("seed", "redo", "limit", "batch")
+_NOT_FOR_APPLY = ("seed", "redo", "limit", "batch", "cases", "questions", "strategy")
 
 
 class Reviewing(Scoring):
     @contextmanager
-    def _stock(self, suite: str) -> Iterator[Stock]:
+    def _stock(self, suite: str, documents: "Source | Sequence[Source] | None" = None) -> Iterator[Stock]:
         taxonomy = self._load(None)[0]
         taxonomy.suite(suite)
         Store(self.root, suite).require()
         with self._mistakes_first(), ExitStack() as resources:
-            yield Stock(taxonomy, suite, None, resources)
+            yield open_stock(taxonomy, suite, {"documents": documents}, resources)
 
     def review(
-        self, suite: str = "default", *, today: date | None = None, reference: RunName | None = None
+        self,
+        suite: str = "default",
+        *,
+        today: date | None = None,
+        reference: RunName | None = None,
+        documents: "Source | Sequence[Source] | None" = None,
     ) -> "Review":
         """What went stale and why. It changes nothing and calls no model.
 
         `reference` is a run of a system that is taken to be right. A person is to confirm the cases that it fails.
+        `documents` stand in for those that a suite of questions remembers.
         """
         from casegrid.review.planning import plan_review
 
         today = today or date.today()
         disagreements = {} if reference is None else self._disagreements(suite, reference)
-        with self._stock(suite) as stock:
+        with self._stock(suite, documents) as stock:
             return plan_review(Revision(stock, today), today, disagreements)
 
     def apply_review(
@@ -67,7 +75,7 @@ class Reviewing(Scoring):
         saved = plan if plan is None or isinstance(plan, Review) else read_plan(Path(plan))
         if saved and saved.suite != suite:
             raise CasegridError(f"The plan is for the suite '{saved.suite}', not '{suite}'.")
-        with self._stock(suite) as stock:
+        with self._stock(suite, options.get("documents")) as stock:
             today = options.get("today") or date.today()
             review = plan_review(revision := Revision(stock, today, by), today, {})
             if saved and saved.inputs != review.inputs:

@@ -29,8 +29,25 @@ def finding_of(stock: Stock, standing: Standing, today: date, doubt: str | None 
     return Finding(entry.id, cast(Action, action), causes, standing.changes)
 
 
+def _citation_doubts(stock: Stock) -> dict[str, str]:
+    """For each case that read a fact which its document no longer bears out, the cause."""
+    if not stock.taxonomy.cites:
+        return {}
+    from casegrid.generation.citations import broken_citations
+
+    broken = broken_citations(stock.taxonomy)
+    return {
+        case["id"]: problem.message
+        for case in stock.read(standing.entry for standing in stock.standings if broken)
+        for read in case["freshness"].get("depends_on", {}).get("truth", ())
+        for path, problem in broken.items()
+        if f"{read}.".startswith(f"{path}.")
+    }
+
+
 def _inputs(stock: Stock, findings: list[Finding]) -> str:
     hashes: list[Any] = [[f.id, f.action] for f in findings if f.action not in ("keep", "confirm")]
+    hashes += [hashlib.sha256(b"".join(chunks)).hexdigest() for chunks in stock.files(current=True).values()]
     for path in (*stock.taxonomy.files, *sorted(stock.taxonomy.root.glob("templates/*.jinja")), stock.store.path):
         with path.open("rb") as file:
             hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
@@ -40,12 +57,17 @@ def _inputs(stock: Stock, findings: list[Finding]) -> str:
 def plan_review(revision: Revision, today: date, disagreements: Mapping[str, str]) -> Review:
     """Also readies `revision`. `disagreements` has a reason for each case that a reference run failed."""
     stock, findings = revision.stock, dict[str, Finding]()
+    doubts = _citation_doubts(stock) | {id: f"the reference run disagrees: {why}" for id, why in disagreements.items()}
     for standing in stock.standings:
-        reason = disagreements.get(id := standing.entry.id)
-        findings[id] = finding_of(stock, standing, today, reason and f"the reference run disagrees: {reason}")
-    refiller = Refiller(revision, findings)
-    for scenario in stock.taxonomy.scenarios.values():
-        refiller.refill(scenario)
+        findings[standing.entry.id] = finding_of(stock, standing, today, doubts.get(standing.entry.id))
+    if type(stock) is Stock:
+        refiller = Refiller(revision, findings)
+        for scenario in stock.taxonomy.scenarios.values():
+            refiller.refill(scenario)
+    else:
+        from casegrid.review.rereading import reread
+
+        reread(revision, findings)
     for standing in stock.standings:
         finding = findings[standing.entry.id]
         if finding.action == "retire":

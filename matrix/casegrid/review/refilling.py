@@ -43,7 +43,7 @@ class Refiller:
 
     @cached_property
     def _fresh_plan(self) -> Plan:
-        return Plan(self._stock.matrix, self._stock.book, self._stock.seed)
+        return self._stock.fresh_plan()
 
     @cached_property
     def _seen(self) -> set[tuple[str, str]]:

@@ -2,7 +2,6 @@
 
 from casegrid.dataset.case import BY_A_PERSON, Case
 from casegrid.generation.assessing import Assessor
-from casegrid.generation.mending import afresh, mended
 from casegrid.matrix.truth import Json
 
 
@@ -13,9 +12,8 @@ def vouched_for(assessor: Assessor, data: Json, *, planned: bool) -> Json:
     """
     case = Case.model_validate(data)
     if job := assessor.assess(case, data).job:
-        by_rules = job.annotation.ground_truth is not None
-        data = mended(assessor, case, data, afresh(assessor, case, data, job), by_rules=by_rules)
-        if not by_rules and case.ground_truth.source == "rules":
+        data = assessor.mend(case, data, job)[1]
+        if job.annotation.ground_truth is None and case.ground_truth.source == "rules":
             data = _without_rules(assessor, case, data)
     else:
         data = _without_rules(assessor, case, data)

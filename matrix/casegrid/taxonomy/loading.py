@@ -122,7 +122,7 @@ def _suite(context: Context, name: str, spec: SuiteSpec, axes: dict[str, Any], s
         if context.known((*keys, "cross", given), "given", given, givens, "given")
     }
     place = context.place(*keys) if context.spec.suites else context.place("levels")
-    return Suite(name, place, only, cross, spec.strength, spec.variants, spec.cases, spec.weights)
+    return Suite(name, place, only, cross, spec.strength, spec.variants, spec.cases, spec.weights, spec.documents)
 
 
 def _common(context: Context, root: Path, specs: dict[str, ScenarioSpec], ids: list[LevelValue]) -> Common:
@@ -173,6 +173,8 @@ def load_taxonomy(root: Path) -> tuple[Taxonomy, list[Problem]]:
     scenarios = {id.id: ScenarioBuilder(context, common, id, specs[id]).build() for id in ids}
     _check_agents(context)
     axes = {**common.levels, "scenario": scenarios}
+    default = {} if any(not suite.documents for suite in spec.suites.values()) else {"default": SuiteSpec()}
+    suites = {name: _suite(context, name, suite, axes, scenarios) for name, suite in (default | spec.suites).items()}
     taxonomy = Taxonomy(
         root=root,
         files=context.files,
@@ -187,17 +189,16 @@ def load_taxonomy(root: Path) -> tuple[Taxonomy, list[Problem]]:
         expects=common.expects,
         exclude=[context.expression(rule, ("exclude", i), common.symbols) for i, rule in enumerate(spec.exclude)],
         scenarios=scenarios,
-        suites={
-            name: _suite(context, name, suite, axes, scenarios)
-            for name, suite in (spec.suites or {"default": SuiteSpec()}).items()
-        },
+        suites={name: suite for name, suite in suites.items() if not suite.documents},
+        other_suites={name: suite for name, suite in suites.items() if suite.documents},
+        cites={path: (citation, context.place("cites", path)) for path, citation in spec.cites.items()},
     )
     problems += likely_slips(context, taxonomy)
     return taxonomy, problems
 
 
 def no_taxonomy(root: Path) -> Taxonomy:
-    """Stands in where a project has only imported cases."""
+    """Stands in where a project has only documents or imported cases."""
     return Taxonomy(root, [], root.name, "", USUAL_INTERVAL, {}, Record("", {}), {}, {}, {}, {}, [], {}, {})
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from casegrid.errors import CasegridError, Place, suggest
 from casegrid.taxonomy.expressions.expression import Expression, Scope
 from casegrid.taxonomy.expressions.values import LevelValue, Record, Table
-from casegrid.taxonomy.schema import ActionSpec, AgentSpec
+from casegrid.taxonomy.schema import ActionSpec, AgentSpec, CitationSpec, DocumentsSpec
 
 TRACE_NAMES = ("reply", "actions", "route", "state", "acted_right", "said_all")
 
@@ -123,6 +123,7 @@ class Suite:
     cases: int | None = None
     weights: dict[str, dict[str, int]] = field(default_factory=dict)
     """By level, or `scenario`, and id."""
+    documents: DocumentsSpec | None = None
 
 
 @dataclass(frozen=True)
@@ -143,11 +144,13 @@ class Taxonomy:
     exclude: list[Expression]
     scenarios: dict[str, Scenario]
     suites: dict[str, Suite]
-    undeclared: dict[str, Suite] = field(default_factory=dict)
-    """Suites that have a dataset of imported cases, and no cells."""
+    other_suites: dict[str, Suite] = field(default_factory=dict)
+    """Those that have no cells of these scenarios: of documents, or of imported cases."""
+    cites: dict[str, tuple[CitationSpec, Place]] = field(default_factory=dict)
+    """By the path of a fact."""
 
     def suite(self, name: str) -> Suite:
-        suites = self.undeclared | self.suites
+        suites = self.other_suites | self.suites
         if name not in suites:
             raise CasegridError(f"There is no suite '{name}'. {suggest(name, suites)}")
         return suites[name]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, ValidationInfo, model_validator
 
@@ -205,6 +205,42 @@ class ScenarioSpec(Spec):
     outcomes: dict[Id, OutcomeSpec] = {}
 
 
+def _mix(ids: Any) -> Any:
+    return dict.fromkeys(ids, 1) if isinstance(ids, list | tuple) else {ids: 1} if isinstance(ids, str) else ids
+
+
+Mix = Annotated[
+    dict[Id, Annotated[int, Field(ge=1, le=100_000)]],
+    Field(min_length=1),
+    BeforeValidator(_mix, json_schema_input_type=list[str] | dict[str, int]),
+]
+
+
+class DocumentsSpec(Spec):
+    """Questions about documents. A mix is a list, for equal shares, or has a weight for each value."""
+
+    sources: list[str]
+    cases: Annotated[int, Field(ge=1, le=100_000)] = 50
+    types: Mix = {"simple": 1}
+    conditions: Mix = {"none": 1}
+    difficulty: Mix | None = None
+    personas: Mix | None = None
+    turns: Annotated[int, Field(ge=2, le=6)] = 3
+    language: str | None = None
+    examples: list[str] = []
+    select: Literal["in_order", "sample", "clusters"] | None = None
+    size: int = 1500
+    overlap: int = 150
+    by_meaning: bool = False
+
+
+class CitationSpec(Spec):
+    """The sentence of a document, relative to the project, that a fact was taken from."""
+
+    document: str
+    quote: str
+
+
 class SuiteSpec(Spec):
     """A named selection of cells."""
 
@@ -214,6 +250,15 @@ class SuiteSpec(Spec):
     cases: Annotated[int, Field(ge=1, le=100_000)] | None = None
     weights: dict[Id, dict[Id, Annotated[int, Field(ge=1, le=1_000)]]] = {}
     variants: Annotated[int, Field(ge=1)] = 1
+    documents: DocumentsSpec | None = None
+
+    @model_validator(mode="after")
+    def _has_one_kind(self) -> Self:
+        if self.documents and (others := self.model_fields_set - {"documents"}):
+            raise ValueError(
+                f"a suite of documents takes no '{min(others)}' beside them. Its settings go under `documents`."
+            )
+        return self
 
 
 _ABOUT = _short_for("about", str)
@@ -230,6 +275,7 @@ class TaxonomySpec(Spec):
     about: str = ""
     review_every: Annotated[str, BeforeValidator(_interval, json_schema_input_type=str)] = USUAL_INTERVAL
     facts: dict[Id, Any] = {}
+    cites: dict[Id, CitationSpec] = {}
     tables: dict[Id, TableSpec] = {}
     agents: dict[Id, Annotated[AgentSpec, BeforeValidator(_ABOUT, json_schema_input_type=str | AgentSpec | None)]] = {}
     actions: dict[

@@ -2,15 +2,13 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from casegrid.generation.gates.near import NearIndex
 from casegrid.generation.gates.rejection import Rejection
 from casegrid.generation.gates.tokens import word_set
-from casegrid.generation.gates.words import WordGates
 from casegrid.generation.jobs import Job, Words
-from casegrid.taxonomy.model import Taxonomy
 
 _OWN_WORDS = 8  # in a follow-up; "Thanks, that is all" is in every training set, and leaks nothing
 _AFRESH = "It was too like another conversation. Say it in quite different words."
@@ -22,7 +20,7 @@ class Wording(NamedTuple):
     """A conversation, as the duplicate gate sees it."""
 
     truth: str
-    """A digest of its ground truth. Only cases that share one can be duplicates."""
+    """Stands for its ground truth. Only cases that share one can be duplicates."""
     text: str
     words: frozenset[str]
 
@@ -33,8 +31,12 @@ class Wording(NamedTuple):
 
 
 class Gatekeeper:
-    def __init__(self, taxonomy: Taxonomy, against: Sequence[str | os.PathLike[str]]) -> None:
-        self._word_gates, self._corpus = WordGates(taxonomy), None
+    """`on_its_own` stands for the gates that judge one case with no other text."""
+
+    def __init__(
+        self, on_its_own: Callable[[Job, Words], Rejection | None], against: Sequence[str | os.PathLike[str]]
+    ) -> None:
+        self._on_its_own, self._corpus = on_its_own, None
         if against:
             from casegrid.generation.gates.corpus import Corpus
 
@@ -45,7 +47,7 @@ class Gatekeeper:
 
     def reject(self, job: Job, words: Words) -> Rejection | None:
         """By every gate but the one for duplicates."""
-        rejection = self._word_gates.reject(job, words)
+        rejection = self._on_its_own(job, words)
         if self._corpus and not rejection:
             turns = [words.opening, *(turn for turn in words.follow_ups if len(word_set(turn)) >= _OWN_WORDS)]
             if any(map(self._corpus.find, [*turns, " ".join([words.opening, *words.follow_ups])])):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 class Rejection(NamedTuple):
     gate: str
-    """`faithful`, `read_back`, `answer_leak`, `training_leak`, `duplicate` or `personal_data`."""
+    """`faithful`, `grounding`, `read_back`, `answer_leak`, `training_leak`, `duplicate` or `personal_data`."""
     reason: str
     """For the report. It holds nothing of the one case, so that cases group under it."""
     feedback: str

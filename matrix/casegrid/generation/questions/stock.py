@@ -1,0 +1,55 @@
+"""A suite of questions: its stored cases, set against today's documents."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from typing import Any
+
+import orjson
+
+from casegrid.dataset.store import DOCUMENTS, Store
+from casegrid.generation.questions.assessing import QuestionAssessor
+from casegrid.generation.questions.craft import QuestionCraft
+from casegrid.generation.questions.drawing import Drawer
+from casegrid.generation.questions.library import Library
+from casegrid.generation.questions.memory import recall, updated
+from casegrid.generation.questions.planning import as_taxonomy, slots_of
+from casegrid.generation.stock import Stock
+from casegrid.matrix.cells import Matrix
+from casegrid.matrix.planning import Plan
+from casegrid.taxonomy.loading import suite_without_cells
+from casegrid.taxonomy.model import Suite, Taxonomy
+
+
+class Shelf:
+    """A suite's settings and documents, as the taxonomy, the dataset and the `options` of this call give them."""
+
+    def __init__(self, taxonomy: Taxonomy, suite: Suite, options: Mapping[str, Any]) -> None:
+        store = Store(taxonomy.root, suite.name)
+        self.memory, self.spec = updated(recall(store), suite.documents, options, taxonomy.root)
+        self.seed = store.seed() if options.get("seed") is None else options["seed"]
+        self.taxonomy = as_taxonomy(taxonomy, self.spec)
+        self.library = Library(self.spec, self.memory, taxonomy.root, self.seed)
+        self.assessor = QuestionAssessor(self.taxonomy, suite, self.library)
+
+
+class QuestionStock(Stock):
+    def __init__(self, taxonomy: Taxonomy, suite: Suite, options: Mapping[str, Any], resources: ExitStack) -> None:
+        self._shelf = shelf = Shelf(taxonomy, suite, options)
+        self.library = shelf.library
+        super().__init__(shelf.assessor, shelf.seed, resources)
+        self.has_new_settings = shelf.memory != recall(self.store)
+        self.warnings += self.library.skipped
+        self.drawer = Drawer(self.library, options.get("strategy") or shelf.spec.select, self.seed)
+        self.craft: QuestionCraft = QuestionCraft(self.taxonomy, shelf.spec, self.library, self.drawer)
+
+    def fresh_plan(self) -> Plan:
+        plan = Plan(Matrix(self.taxonomy, suite_without_cells(self.suite.name)), self.book, self.seed)
+        for slot in slots_of(self.taxonomy, self._shelf.spec):
+            plan.add(slot)
+        return plan
+
+    def files(self, *, current: bool) -> dict[str, list[bytes]]:
+        memory = self._shelf.memory
+        if current or not memory.snapshot:
+            memory = memory.model_copy(update={"snapshot": self.library.edition.snapshot})
+        return {DOCUMENTS: [orjson.dumps(memory.model_dump(), option=orjson.OPT_APPEND_NEWLINE)]}

@@ -1,0 +1,98 @@
+"""Settles the passages of the questions that a review rewrites or adds."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from casegrid.dataset.changes import Change
+from casegrid.documents.document import Passage
+from casegrid.documents.selection import askable
+from casegrid.generation.questions.assessing import GONE, place_of
+from casegrid.generation.questions.library import Ground
+from casegrid.generation.questions.planning import NO_MODEL, needs_two
+from casegrid.generation.questions.stock import QuestionStock
+from casegrid.generation.revising import Revision
+from casegrid.matrix.planning import Slot
+from casegrid.matrix.truth import Json
+from casegrid.review.findings import Finding
+
+_NOTHING_TO_ASK = "its edited passage gives no question without a model"
+
+
+class _Rereader:
+    def __init__(self, stock: QuestionStock, revision: Revision, findings: dict[str, Finding]) -> None:
+        self._stock, self._revision, self._findings = stock, revision, findings
+
+    def _about(self, passages: list[Passage], *, by_model: bool) -> Mapping[str, Any] | None:
+        """The givens of a case on these very passages."""
+        drawer = self._stock.drawer
+        if by_model:
+            drawer.note(Ground(passage, "") for passage in passages)
+            return {"passages": tuple(passages), "fixed": True}
+        return {"question": question} if (question := drawer.question(passages[0])) else None
+
+    def _order(self, slot: Slot, givens: Mapping[str, Any], finding: Finding, before: Json | None = None) -> None:
+        changes: tuple[Change, ...] = ()
+        if question := givens.get("question"):
+            old = (before["customer_request"], before["ground_truth"]["answer"]) if before else (None, None)
+            changes = (
+                Change("customer_request", old[0], question.question),
+                Change("ground_truth.answer", old[1], question.answer),
+            )
+        self._findings[finding.id] = replace(finding, changes=changes, needs_model=question is None)
+        self._revision.write(slot, givens, finding.causes)
+
+    def _rewrite(self, slot: Slot, case: Json) -> None:
+        found = {(p.source, p.start): p for each in self._stock.library.find(case) if (p := each.passage)}
+        finding = self._findings[case["id"]]
+        if givens := self._about(list(found.values()), by_model=self._stock.wants_model(slot)):
+            self._order(slot, givens, finding, case)
+        else:
+            self._findings[case["id"]] = replace(finding, action="retire")
+            self._revision.fail(slot, f"{GONE}: {_NOTHING_TO_ASK}")
+
+    def _add_for_new_passages(self) -> None:
+        """One case each, in the plainest of the suite's cells that needs a single passage."""
+        stock = self._stock
+        slots = [slot for slot in stock.plan.slots.values() if not needs_two(slot.cell)]
+        if not (slots and stock.library.new_passages):
+            return
+        plain = min(slots, key=lambda slot: [slot.cell.values[level] != id for level, id in NO_MODEL.items()])
+        fit, by_model = {(p.source, p.start) for p in askable(stock.library.passages)}, stock.wants_model(plain)
+        for passage in stock.library.new_passages:
+            spot, cause = (passage.source, passage.start), f"{place_of(passage.source, passage.headings)} is new"
+            if spot in fit and not stock.drawer.uses[spot] and (givens := self._about([passage], by_model=by_model)):
+                slot = stock.new_slot(plain.cell, "review")
+                self._order(slot, givens, Finding(stock.id_for(slot.name), "add", (cause,)))
+
+    def reread(self) -> None:
+        stock, slots = self._stock, list(self._stock.plan.slots.values())
+        stored = [(slot, standing) for slot in slots if (standing := stock.placed.get(slot.name))]
+        to_rewrite = []
+        for (slot, standing), case in zip(stored, stock.read(each.entry for _, each in stored), strict=True):
+            if standing.action == "retire":
+                self._revision.fail(slot, standing.causes[0])
+            elif standing.action == "rewrite":
+                to_rewrite.append((slot, case))
+            else:
+                stock.craft.keep(slot, case)
+        for slot, case in to_rewrite:
+            self._rewrite(slot, case)
+        self._add_for_new_passages()
+        for slot in slots:
+            if (
+                slot.name in stock.placed
+                or slot.name in stock.rejected
+                or stock.was_missing.get(slot.name, "").startswith(GONE)
+            ):
+                continue
+            if isinstance(givens := stock.craft.draw(slot, by_model=stock.wants_model(slot)), str):
+                self._revision.fail(slot, givens)
+            else:
+                self._order(slot, givens, Finding(stock.id_for(slot.name), "add", ("a planned case is not written",)))
+
+
+def reread(revision: Revision, findings: dict[str, Finding]) -> None:
+    """Completes `findings`, which has one for each stored case, and `revision`."""
+    assert isinstance(revision.stock, QuestionStock)
+    _Rereader(revision.stock, revision, findings).reread()
