@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, product
 from operator import lt, ne
 
 import pytest
@@ -169,6 +169,15 @@ def test_planned_rows_finish_an_array_unless_fewer_can():
     assert cover(plain([5] * 6), [], strength=2, kept=square[5:8], planned=square).rows == square
     wasteful = [tuple(row.values()) for row in every_row(dict.fromkeys("abc", range(3)))]
     assert len(cover(plain([3] * 3), [], strength=2, kept=[(0, 0, 1)], planned=wasteful).rows) == 9
+
+
+def test_rows_that_rules_wall_off_are_still_put_to_use():
+    """The last axis is free only beside a few settings of the others."""
+    readings = [rules.Reading(axis, range(10)) for axis in range(4)]
+    rule = rules.Test(range(4), lambda a, b, c, d: d == 0 or (a == 0 and b < 9 and c in (7, 8)))
+    rows = cover(plain([10] * 4), [rule.on(readings)], strength=2).rows
+    assert len(rows) <= 186
+    assert held(named(rows), 2) == held(named(row for row in product(range(10), repeat=4) if rule.passes(*row)), 2)
 
 
 def test_a_model_with_no_valid_row_has_no_array():

@@ -105,6 +105,12 @@ def test_a_negative_value_is_alone_in_its_row_and_covers_no_valid_combination(mo
     assert held(positive[0], strength) == held(positive[1], strength)
 
 
+def test_valid_values_that_only_meet_beside_a_negative_one_are_covered(model):
+    array = Project.pict(model("A: 1, 2\nB: 1, 2, 3\nE: ok, ~bad\nF: ok, ~bad\nIF IsPositive(E) THEN [A] = 1;"))
+    assert {(row["B"], row["E"]) for row in array.rows if row["A"] == "2"} == {(b, "~bad") for b in "123"}
+    assert array.covering.impossible == [{"A": "2", "E": "ok"}, {"A": "2", "F": "~bad"}]
+
+
 def test_a_budget_is_shared_with_negative_values(model):
     rows = Project.pict(model("A: ~x, 1, 2, 3\nB: ~y, 1, 2, 3\nC: 1, 2, 3\n"), cases=6).rows
     assert len(rows) == 6

@@ -13,7 +13,6 @@ from jinja2 import nodes
 from casegrid.errors import CasegridError, Problem, TaxonomyError
 from casegrid.matrix.cells import Cell, Matrix, label, reference, slug
 from casegrid.matrix.covering.arrays import cover
-from casegrid.matrix.covering.figures import Covering
 from casegrid.matrix.covering.rules import Formula, Join, Reading, Rule, Test
 from casegrid.matrix.givens import UnknownValueError, domains_of
 from casegrid.taxonomy.expressions.expression import Expression, RuleError, Scope
@@ -78,7 +77,7 @@ class Selection:
             cell = self._cell({name: values[at] for (name, values), at in zip(self._axes.items(), row, strict=True)})
             self.cells[cell.scenario.id].append(cell)
         impossible = [self._combination(values) for values in array.impossible]
-        self.covering = Covering.of([array], [values for values in impossible if values], len(stored))
+        self.covering = array.covering([values for values in impossible if values], len(stored))
 
     def _weights(self) -> list[list[int]]:
         def weight(level: str, id: str | None) -> int:
@@ -140,7 +139,7 @@ class Selection:
         crossed = {name: labels[picked[name]] for name, labels in self._crossed[block.scenario.id].items()}
         return Cell(block.scenario, values, crossed)
 
-    def _combination(self, numbers: Mapping[int, int]) -> dict[str, Any]:
+    def _combination(self, numbers: Mapping[int, int]) -> dict[str, str]:
         """A combination by name, or nothing if it is only that a scenario lacks a crossed given."""
         axes = list(self._axes.items())
         values = {axes[axis][0]: axes[axis][1][at] for axis, at in sorted(numbers.items())}

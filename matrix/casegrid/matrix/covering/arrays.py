@@ -10,6 +10,7 @@ import numpy as np
 from casegrid.errors import CasegridError
 from casegrid.matrix.covering.budgets import Weights, fill, lean, ration
 from casegrid.matrix.covering.combinations import Ints, count_combinations
+from casegrid.matrix.covering.figures import Covering
 from casegrid.matrix.covering.goals import Goal, Impossible
 from casegrid.matrix.covering.rules import Rule
 from casegrid.matrix.covering.smallest import smallest
@@ -31,6 +32,13 @@ class Array:
     covered: int = 0
     lower_bound: int = 0
     impossible: Impossible = field(default_factory=list)
+
+    def covering(self, impossible: list[dict[str, str]], kept: int = 0) -> Covering:
+        """Its figures, with the impossible combinations by name."""
+        optimal = self.covered == self.combinations and len(self.rows) == self.lower_bound
+        return Covering(
+            len(self.rows), kept, self.strength, self.combinations, self.covered, self.lower_bound, optimal, impossible
+        )
 
 
 def _excess(sizes: Sequence[int], strength: int) -> str | None:

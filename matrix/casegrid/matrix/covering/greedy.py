@@ -31,7 +31,7 @@ class _Growth:
 
     def give(self, number: int, values: dict[int, int]) -> bool:
         """Sets `values` in a row, unless no valid row could come of it."""
-        if any(self.solver.watching[axis] for axis in values):
+        if self.solver.rules_any(values):
             domains = self.solver.narrowed(self.domains[number], values)
             if not domains or not (witness := self.solver.adjust(values, self.witnesses[number], domains)):
                 return False
@@ -45,7 +45,7 @@ class _Growth:
             more = np.full((self.count + 16, len(self.space.sizes)), FREE)
             self.rows = np.asfortranarray(np.vstack([self.rows, more]))
         witness, domains = self.goal.valid, self.solver.domains
-        if any(self.solver.watching[axis] for axis in values):
+        if self.solver.rules_any(values):
             witness, domains = self.solver.solve(values, witness) or [], self.solver.narrowed(domains, values) or []
         self.witnesses.append(witness)
         self.domains.append(domains)

@@ -9,6 +9,8 @@ from casegrid.matrix.covering.solver import Row, Solver
 
 _TABU = 3  # steps for which a changed value is left alone
 _REPAIRS = 4  # rows tried when a move changes several values
+_LEAPS = 0.05  # the share of such moves where one value would do; rules can wall off rows that have room
+_SAMPLED = 16  # rows among which one with room is looked for
 _NUMBERS_A_STEP = 6_000  # looking at this many combinations costs about as much as the rest of a step
 _RULES_A_STEP = 40
 
@@ -88,7 +90,8 @@ class Search:
         axes = np.array(list(values))
         offsets = np.array(list(values.values())) - self.rows.take(axes, axis=1)
         distances = (offsets != 0).sum(axis=1)
-        gain = self._change_one(axes, offsets, (distances == 1).nonzero()[0], least)
+        leap = self.solver.rules_any(values) and self._random.random() < _LEAPS
+        gain = None if leap else self._change_one(axes, offsets, (distances == 1).nonzero()[0], least)
         if gain is None:
             gain = self._change_several(values, distances, least)
         if least is None and gain <= 0:
@@ -123,9 +126,13 @@ class Search:
         return None
 
     def _change_several(self, values: dict[int, int], distances: Ints, least: int | None) -> int:
-        """The same among a few near rows, which change as far as the rules demand."""
+        """The same among a few near rows and one with little to lose, which change as far as the rules demand."""
         ages = self._changed.take(list(values), axis=1).max(axis=1)
         numbers = np.lexsort((ages, distances, ages + _TABU > self._turn))[:_REPAIRS]
+        if self.solver.rules_any(values):
+            some = np.array([int(self._random.random() * len(self.rows)) for _ in range(_SAMPLED)])
+            numbers[-1] = some[self.losses.take(self.held[some]).sum(axis=1).argmin()]
+            self.steps += _SAMPLED * self.held.shape[1] / _NUMBERS_A_STEP / 2
         rows = [self.solver.solve(values, row) or row for row in self.rows[numbers].tolist()]
         old, new = self.held[numbers], self.space.held_by(np.array(rows))
         scores = (self.gains.take(new) - self.losses.take(old) * (new != old)).sum(axis=1)

@@ -42,6 +42,9 @@ class Solver:
     def _rules_on(self, axes: Iterable[int]) -> set[int]:
         return {number for axis in axes for number in self.watching[axis]}
 
+    def rules_any(self, axes: Iterable[int]) -> bool:
+        return any(self.watching[axis] for axis in axes)
+
     def is_valid(self, row: Sequence[int]) -> bool:
         return all(rule.holds(row) for rule in self.rules)
 

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle
+from itertools import combinations, cycle
 from operator import eq
 
 from casegrid.errors import CasegridError
 from casegrid.matrix.covering.arrays import Array, cover
 from casegrid.matrix.covering.figures import Covering
-from casegrid.matrix.covering.rules import Reading, Test
+from casegrid.matrix.covering.rules import Among, Either, Reading, Test
 from casegrid.matrix.pict.reading import Model
 
-_Rows = list[tuple[int, ...]]
 
 
 @dataclass(frozen=True)
@@ -19,6 +18,11 @@ class PictArray:
     rows: list[dict[str, str]]
     """`{PARAMETER: value}`, as the model spells them. A value's aliases take turns, and a negative one keeps its ~."""
     covering: Covering
+
+
+def _plain_strength(model: Model, strength: int | None) -> int | None:
+    """The strength that holds across all the parameters, whatever their sub-models."""
+    return strength and min([strength, *(sub.strength or strength for sub in model.submodels)])
 
 
 class _Part:
@@ -65,11 +69,11 @@ class _Part:
         rules = [rule.on(named) for rule in self.model.constraints]
         rules += [Test([0, 1], eq).on([first, other]) for first, *others in found for other in others]
         outer = cover(weights, rules, strength=strength)
-        rows: _Rows = [tuple(first.values[row[first.axis]] for first in firsts) for row in outer.rows]
+        rows = [tuple(first.values[row[first.axis]] for first in firsts) for row in outer.rows]
         # A constraint between sub-models can rule out a row of one, and with it combinations that are possible.
         for members, order in submodels:
             rows = cover(self.weights, self.rules, strength=order, over=members, kept=rows).rows
-        return cover(self.weights, self.rules, strength=min(strength, *(order for _, order in submodels)), kept=rows)
+        return cover(self.weights, self.rules, strength=_plain_strength(self.model, strength), kept=rows)
 
 
 def _shares(sizes: Sequence[int], budget: int) -> list[int]:
@@ -80,39 +84,52 @@ def _shares(sizes: Sequence[int], budget: int) -> list[int]:
     return shares
 
 
+def _rationed(parts: Sequence[_Part], strength: int | None, budget: int | None) -> list[Array]:
+    arrays = [part.array(strength or 2, None) for part in parts]
+    if not budget or (strength and sum(len(array.rows) for array in arrays) <= budget):
+        return arrays
+    shares = _shares([len(array.rows) for array in arrays], budget)
+    return [part.array(strength, share) if share else Array() for part, share in zip(parts, shares, strict=True)]
+
+
+def _with_negatives(model: Model, strength: int | None, budget: int | None) -> Array:
+    """The rows of all the parts, and more for any combination of valid values that takes a negative one beside it."""
+    negatives = [{n: at} for n, p in enumerate(model.parameters) for at, value in enumerate(p.values) if value.negative]
+    parts = [_Part(model, negative) for negative in [{}, *negatives]]
+    arrays = _rationed(parts, strength, budget)
+    rows = [
+        tuple(choices[at] for choices, at in zip(part.choices, row, strict=True))
+        for part, array in zip(parts, arrays, strict=True)
+        for row in array.rows
+    ]
+    readings = [Reading(number, range(len(p.values))) for number, p in enumerate(model.parameters)]
+    valid = [Among(n, sum(1 << at for at in parts[0].choices[n])) for n in sorted(set[int]().union(*negatives))]
+    rules = [*(rule.on(readings) for rule in model.constraints), *map(Either, combinations(valid, 2))]
+    weights = [[value.weight for value in parameter.values] for parameter in model.parameters]
+    whole = cover(weights, rules, strength=_plain_strength(model, strength), budget=budget, kept=rows)
+    return replace(
+        whole,
+        lower_bound=max(whole.lower_bound, 0 if budget else sum(array.lower_bound for array in arrays)),
+        impossible=[
+            values for values in whole.impossible if sum({n: at} in negatives for n, at in values.items()) < 2
+        ],
+    )
+
+
 def array_of(model: Model, strength: int | None, budget: int | None) -> PictArray:
     """With neither a strength nor a budget, the strength is 2."""
     if budget and model.submodels:
         raise CasegridError("A number of cases cannot go with sub-models. Leave out one or the other.")
-    negatives = [{n: at} for n, p in enumerate(model.parameters) for at, value in enumerate(p.values) if value.negative]
-    parts = [_Part(model, negative) for negative in [{}, *negatives]]
-    if budget and not negatives:
-        arrays = [parts[0].array(strength, budget)]
+    strength = strength or (None if budget else 2)
+    if any(value.negative for parameter in model.parameters for value in parameter.values):
+        array = _with_negatives(model, strength, budget)
     else:
-        arrays = [part.array(strength or 2, None) for part in parts]
-    if not any(array.rows for array in arrays):
+        array = _Part(model, {}).array(strength, budget)
+    if not array.rows:
         raise CasegridError("No row meets all of this model's constraints. Loosen them.")
-    if budget and negatives and (not strength or sum(len(array.rows) for array in arrays) > budget):
-        shares = _shares([len(array.rows) for array in arrays], budget)
-        arrays = [
-            part.array(strength, share) if share else replace(whole, rows=[], covered=0)
-            for part, whole, share in zip(parts, arrays, shares, strict=True)
-        ]
-    spellings = [[["~" * v.negative + name for name in v.names] for v in p.values] for p in model.parameters]
-    turns = [[cycle(names) for names in values] for values in spellings]
     names = [parameter.name for parameter in model.parameters]
-    rows = [
-        {names[number]: next(turns[number][part.choices[number][at]]) for number, at in enumerate(row)}
-        for part, array in zip(parts, arrays, strict=True)
-        for row in array.rows
-    ]
-    impossible = [
-        {
-            names[n]: spellings[n][at][0]
-            for n, at in sorted(({n: part.choices[n][at] for n, at in values.items()} | part.negative).items())
-        }
-        for part, array in zip(parts, arrays, strict=True)
-        for values in (array.impossible if array.combinations else [{}])
-        if values or part.negative
-    ]
-    return PictArray(rows, Covering.of(arrays, impossible))
+    spellings = [[["~" * v.negative + name for name in v.names] for v in p.values] for p in model.parameters]
+    turns = [[cycle(aliases) for aliases in values] for values in spellings]
+    rows = [{names[n]: next(turns[n][at]) for n, at in enumerate(row)} for row in array.rows]
+    impossible = [{names[n]: spellings[n][at][0] for n, at in sorted(values.items())} for values in array.impossible]
+    return PictArray(rows, array.covering(impossible))
