@@ -12,7 +12,6 @@ from casegrid.matrix.covering.rules import Among, Either, Reading, Test
 from casegrid.matrix.pict.reading import Model
 
 
-
 @dataclass(frozen=True)
 class PictArray:
     rows: list[dict[str, str]]
@@ -110,9 +109,7 @@ def _with_negatives(model: Model, strength: int | None, budget: int | None) -> A
     return replace(
         whole,
         lower_bound=max(whole.lower_bound, 0 if budget else sum(array.lower_bound for array in arrays)),
-        impossible=[
-            values for values in whole.impossible if sum({n: at} in negatives for n, at in values.items()) < 2
-        ],
+        impossible=[values for values in whole.impossible if sum({n: at} in negatives for n, at in values.items()) < 2],
     )
 
 
