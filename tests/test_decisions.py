@@ -117,6 +117,16 @@ def test_an_overridden_truth_stays_and_comes_up_each_time_its_inputs_move(shop, 
     assert find(shop, late)["ground_truth"]["outcome"] == "refunded"
 
 
+def test_a_case_that_was_kept_against_the_rules_still_follows_them(shop, project, late):
+    shop.edit(late, values={"customer_request": "It has been 31 days."})
+    narrow = LONGER.replace("max: 90", "max: 20")
+    assert work(project(narrow))[late] == ("confirm", "in refund, age is outside its range", "policy.days 30 -> 45")
+    shop.approve(late, today=TODAY)
+    assert (find(shop, late)["ground_truth"]["outcome"], late in work(shop)) == ("refunded", False)
+    project(narrow, NO_PRODUCTS).approve(late, today=TODAY)
+    assert work(project(SHOP))[late] == ("reannotate", "policy.days 45 -> 30")
+
+
 def test_a_rewrite_keeps_peoples_own_keys(shop, project, late):
     save(shop, [case | {"ticket": "QA-7"} for case in stored(shop)])
     assert project(SHOP, RENAMED).apply_review(today=TODAY).plan.counts()["rewrite"] == 6
@@ -207,6 +217,21 @@ class TestWorkbook:
         assert (result.code, stored(shop)) == (2, before)
         assert "review.xlsx:3" in result.err
         assert message in result.err
+
+    def test_a_deleted_column_erases_nothing(self, shop, marked):
+        before, result = stored(shop), marked({(-1, "follow-up 1"): "notes", (0, "decision"): "approve"})
+        assert (result.code, stored(shop), "deleted or renamed" in result.err) == (2, before, True)
+
+    def test_a_late_approval_settles_no_change_that_its_reviewer_did_not_see(self, shop, project, late):
+        shop.edit(late, values={"expected_behavior": "Offers a voucher."})
+        row = [case["id"] for case in stored(shop)].index(late)
+        shop.workbook(path := shop.root / "late.xlsx", where={"action": "keep"}, today=TODAY)
+        book = openpyxl.load_workbook(path)
+        book.active.cell(row + 2, 2, "approve")
+        book.save(path)
+        assert project(LONGER).decide(path).set_aside == {"it has changed since the reviewer saw it": [late]}
+        shop.reject(late)
+        assert project(SHOP).decide(path).set_aside == {"it has been rejected since the reviewer saw it": [late]}
 
     def test_it_has_a_dropdown_and_no_formula(self, shop, late):
         shop.edit(late, values={"customer_request": '=HYPERLINK("x")'})

@@ -44,6 +44,15 @@ def test_importing_again_takes_only_the_rows_that_changed(shop):
     assert [case["ground_truth"]["answer"] for case in stored(shop)[6:]] == ["Thirty days", "No"]
 
 
+def test_importing_again_loses_no_edit_and_revives_no_rejection(shop):
+    window, shipping = imported(shop, GOLDEN).added
+    shop.edit(window, values={"ground_truth.answer": "45 days"})
+    shop.reject(shipping)
+    assert imported(shop, GOLDEN.replace("support", "care").replace("Yes,", "Yes,care")).added == []
+    assert imported(shop, GOLDEN.replace("30 days", "60 days")).conflicts == [window]
+    assert [(case["ground_truth"]["answer"], case["owner"]) for case in stored(shop)[6:]] == [("45 days", "care")]
+
+
 def test_a_table_needs_no_taxonomy(tmp_path, cli):
     (tmp_path / "faq.jsonl").write_text('{"id": 7, "input": "Open on Sunday?", "expected_output": "No"}\n')
     assert cli("import", tmp_path / "faq.jsonl", "--suite", "faq", "--today", TODAY).code == 0

@@ -245,7 +245,12 @@ class TestWithAModel:
         assert len({tuple(each["headings"]) for each in case["ground_truth"]["evidence"]}) == 2
 
     def test_a_contradiction_needs_passages_that_disagree(self, kb):
-        options = {"documents": "docs/shipping.md", "cases": 1, "model": Asker(), "questions": {"conditions": "contradiction"}}
+        options = {
+            "documents": "docs/shipping.md",
+            "cases": 1,
+            "model": Asker(),
+            "questions": {"conditions": "contradiction"},
+        }
         assert list(kb.generate("kb", **options).missing) == ["no two passages seem to disagree"]
         write(
             kb.root, shipping=SHIPPING + "\n## Weight\n\nAn express parcel may weigh up to 25 kg, wrapping and all.\n"

@@ -6,7 +6,7 @@ import pytest
 
 from casegrid import CasegridError, Project, TaxonomyError
 from support.actor import Actor
-from support.projects import CATALOG, REPOSITORY, SHOP, TODAY, generated, one_scenario, snapshot, stored, work
+from support.projects import CATALOG, REPOSITORY, SHOP, TODAY, generated, one_scenario, save, snapshot, stored, work
 
 LONGER = SHOP.replace("days: 30", "days: 45")
 TABLE = CATALOG["taxonomy/catalog.csv"]
@@ -147,6 +147,28 @@ def test_a_new_level_keeps_ids_and_approvals(shop, project):
     assert stored(shop)[:6] == [case | {"cell": case["cell"] | {"complexity": "plain"}} for case in before]
 
 
+def test_a_new_levels_first_value_is_remembered_when_its_values_are_reordered(shop, project):
+    generated(project(SHOP.replace("  persona:", "  complexity: [plain, hard]\n  persona:")))
+    assert work(project(SHOP.replace("  persona:", "  complexity: [hard, plain]\n  persona:"))) == {}
+
+
+def test_a_let_that_a_phrase_printed_calls_for_new_words(project):
+    def taxonomy(total):
+        return one_scenario({"n": [5]}, {"ok": None}, let={"total": total}, says=["It came to {{ total }}."])
+
+    generated(project(taxonomy("n * 2")))
+    assert work(project(taxonomy("n + n"))) == {}
+    assert work(project(taxonomy("n * 3"))) == {"s/guest/1": ("rewrite", "in s, total is worked out differently")}
+
+
+def test_a_file_that_another_tool_saved_is_not_taken_for_an_edit(project):
+    cases = generated(shop := project(SHOP, table("sku,name,price\nA1,Lamp,20.00\n")))
+    assert '"amount": 18.0' in json.dumps(cases)
+    save(shop, json.loads(json.dumps(cases).replace(".0", "")))
+    found = work(project(SHOP.replace("0.10", "0.20"), table("sku,name,price\nA1,Lamp,20.00\n")))
+    assert set(found.values()) == {("reannotate", "policy.fee 0.1 -> 0.2")}
+
+
 def test_a_case_is_due_the_day_after_its_date(project):
     generated(shop := project(SHOP + "review_every: 30 days\n"))
     assert work(shop, today=date(2027, 2, 1)) == {}
@@ -234,6 +256,13 @@ class TestWithAModel:
             project(LONGER).apply_review(model=Actor(lambda answer, _: path.write_bytes(edited) and answer))
         assert path.read_bytes() == edited
 
+    def test_one_of_two_mentioned_values_changing_to_the_other_calls_for_new_words(self, project):
+        def taxonomy(quoted):
+            return one_scenario({}, {"ok": None}, facts={"quoted": quoted, "billed": 55}, mention=["quoted", "billed"])
+
+        generated(project(taxonomy(40)), model=Actor())
+        assert work(project(taxonomy(55))) == {"s/guest/1": ("rewrite", "quoted 40 -> 55")}
+
     def test_a_draft_waits_for_a_person_and_again_when_a_fact_moves(self, project):
         text = "facts: {days: 30}\nlevels: {category: [returns]}\n"
         generated(shop := project(text), model=Actor())
@@ -244,3 +273,6 @@ class TestWithAModel:
         shop.approve("returns/1", today=TODAY)
         assert work(shop) == {}
         assert work(project(text)) == {"returns/1": ("confirm", "days 45 -> 30")}
+        assert work(project(text.replace("30", "45, paused: true"))) == {
+            "returns/1": ("confirm", "facts has other keys")
+        }

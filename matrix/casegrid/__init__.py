@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from casegrid.documents.selection import Strategy
     from casegrid.documents.splitting import Splitter
     from casegrid.errors import CasegridError, ModelError, Problem, RequestError, TaxonomyError
+    from casegrid.evaluation.driving.options import RunOptions
     from casegrid.exports.run import ExportReport
     from casegrid.generation.explaining import Explanation
     from casegrid.generation.filtering.run import FilterReport, filter_table
@@ -56,6 +57,7 @@ __all__ = [
     "Report",
     "RequestError",
     "Review",
+    "RunOptions",
     "Splitter",
     "Strategy",
     "TaxonomyError",
@@ -77,6 +79,7 @@ _HOMES = {
     "documents.selection": ("Strategy",),
     "documents.splitting": ("Splitter",),
     "errors": ("CasegridError", "ModelError", "Problem", "RequestError", "TaxonomyError"),
+    "evaluation.driving.options": ("RunOptions",),
     "exports.run": ("ExportReport",),
     "generation.explaining": ("Explanation",),
     "generation.filtering.run": ("FilterReport", "filter_table"),

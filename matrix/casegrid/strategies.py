@@ -16,7 +16,7 @@ from casegrid.evaluation.driving.choosing import Only, checked
 from casegrid.generation import template_writer
 from casegrid.generation.cases import assemble
 from casegrid.generation.jobs import prepare
-from casegrid.generation.restoring import MisfitError, Restoring
+from casegrid.generation.restoring import Restoring
 from casegrid.matrix.cells import Block, Cell, Matrix
 from casegrid.matrix.givens import Domain, Fake, ManyRows, NoValueError, OneRow
 from casegrid.matrix.situations import RuleBook, Situation
@@ -88,10 +88,12 @@ def _case(draw: st.DrawFn, matrix: Matrix, blocks: list[Block], book: RuleBook, 
                 givens[name] = _value(draw, domain, scope, aims.get(name, _NO_AIM) if aiming else _NO_AIM)
         if any(value.edge for value in values.values()):
             givens |= aims
-        where = restoring.admit(cell, givens)
+        where, misfit = restoring.admit(cell, givens)
+        if misfit:
+            reject()
         job = prepare(matrix.taxonomy, f"{cell.name()}/1", cell, 1, {name: givens[name] for name in rules.domains})
         words = template_writer.write(job, Random(draw(_SEEDS)))
-    except (MisfitError, NoValueError, RetiredAgentError, template_writer.NoPhraseError):
+    except (NoValueError, RetiredAgentError, template_writer.NoPhraseError):
         reject()
     provenance = {"writer": "template", "project": str(matrix.taxonomy.root)}
     return _FreshCase.model_validate(assemble(job, words, where, provenance, date.max))

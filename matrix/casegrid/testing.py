@@ -1,9 +1,9 @@
 """What the pytest plugin does once a test asks for cases."""
 
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, Unpack
@@ -25,6 +25,7 @@ from casegrid.evaluation.trace_files import read_traces
 from casegrid.evaluation.traces import Trace
 from casegrid.evaluation.verdicts import Scorer
 from casegrid.generation.assessing import Assessor
+from casegrid.generation.opening import assessor_of
 from casegrid.models.endpoint import Endpoint
 from casegrid.models.protocol import Model
 from casegrid.project import Project
@@ -36,14 +37,13 @@ _Judge = Model | Endpoint | None
 class _Rules(NamedTuple):
     taxonomy: Taxonomy
     scorer: Scorer
-    assessors: dict[str, Assessor]
+    assessor: Callable[[str], Assessor]
+    """Of a suite."""
 
 
 def _rules(root: Path) -> _Rules:
     taxonomy = Project(root)._load(None)[0]
-    return _Rules(
-        taxonomy, Scorer(taxonomy), {name: Assessor(taxonomy, suite) for name, suite in taxonomy.suites.items()}
-    )
+    return _Rules(taxonomy, Scorer(taxonomy), cache(partial(assessor_of, taxonomy)))
 
 
 @contextmanager
@@ -99,12 +99,11 @@ class Checker:
     ) -> Result:
         __tracebackhide__ = True
         with _plain_errors():
-            (_, scorer, assessors), suite = self._origin(case)
+            (_, scorer, assessor), suite = self._origin(case)
             [trace], *_ = read_traces([data if isinstance(data, Trace) else {"case_id": case.id, **data}]).values()
             if trace.case_id != case.id:
                 raise CasegridError(f"This trace is of '{trace.case_id}', and the case is '{case.id}'.")
-            from_documents = case.ground_truth.answer is not None and case.provenance.truth_digest is not None
-            stale = assessors[suite].why_stale(case) if suite in assessors and not from_documents else None
+            stale = assessor(suite).why_stale(case) if suite else None
             result = scorer.score(case, trace, stale=stale)
             if judge is not None and trace.messages and result.verdict not in ("stale", "error"):
                 with TemporaryDirectory() as folder:

@@ -30,18 +30,10 @@ By = Annotated[str | None, Option(metavar="NAME", help="Who decides; by default 
 Why = Annotated[str, Option("--why", "--reason", metavar="TEXT", help="The reason, which is kept with the case.")]
 
 
-def _pair(text: str, option: str) -> tuple[str, str]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise CasegridError(f"{option} takes KEY=VALUE, and '{text}' has no '='.")
-    return key.strip(), value
-
-
 def conditions(where: list[str] | None) -> dict[str, list[str]] | None:
-    found: dict[str, list[str]] = {}
-    for key, values in (_pair(text, "--where") for text in where or ()):
-        found.setdefault(key, []).extend(value.strip() for value in values.split(","))
-    return found or None
+    from casegrid.evaluation.driving.choosing import parse_only
+
+    return parse_only(where) if where else None
 
 
 def show_decided(decided: "Decided", *, as_json: bool) -> None:
@@ -86,11 +78,14 @@ def _add_command(name: str, help: str) -> None:
         show_decided(decide(*ids or (), **_signature(suite, where, every, by, why, today)), as_json=as_json)
 
 
-def _value(text: str) -> Any:
-    try:
-        return json.loads(text)
+def _setting(text: str) -> tuple[str, Any]:
+    field, equals, value = text.partition("=")
+    if not equals:
+        raise CasegridError(f"--set takes FIELD=VALUE, and '{text}' has no '='.")
+    try:  # a long number is a code
+        return field.strip(), json.loads(value, parse_int=lambda n: int(n) if len(n) <= 15 else n, parse_constant=str)
     except ValueError:
-        return text
+        return field.strip(), value
 
 
 _add_command("approve", "Vouch for cases, and move their review date.")
@@ -116,7 +111,7 @@ def edit(
     as_json: AsJson = False,
 ) -> None:
     """Change cases' words or truth. No later command writes over the change."""
-    values = {field: _value(text) for field, text in (_pair(each, "--set") for each in settings or ())}
+    values = dict(map(_setting, settings or ()))
     values |= {
         key: text
         for key, text in (("customer_request", request), ("customer_follow_ups", follow_up))
@@ -152,6 +147,14 @@ def import_command(
         today=day(today),
     )
     if as_json:
-        return say_json([done], indent=True)
-    counts = f"{len(done.added):,} added, {len(done.updated):,} updated, {len(done.unchanged):,} unchanged"
-    return say(f"{done.suite}, version {done.version}: {counts}.")
+        say_json([done], indent=True)
+    else:
+        counts = f"{len(done.added):,} added, {len(done.updated):,} updated, {len(done.unchanged):,} unchanged"
+        say(f"{done.suite}, version {done.version}: {counts}.")
+        if done.conflicts:
+            advice = "Make the row and the case agree, with `casegrid edit` or in the file."
+            say(
+                f"{len(done.conflicts):,} left as they are, since they were edited here too. {advice}",
+                examples(done.conflicts),
+            )
+    raise Exit(int(bool(done.conflicts)))

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import orjson
+
 from casegrid.digests import digest
 
 
@@ -11,7 +13,20 @@ def words_digest(opening: str, follow_ups: list[str]) -> str:
 
 
 def truth_digest(ground_truth: Mapping[str, Any] | None, expected_behavior: str, setup: Mapping[str, Any]) -> str:
-    return digest([ground_truth, expected_behavior, setup])
+    """The same for 81.0 and 81, which is how some tools save it."""
+    text = orjson.dumps([ground_truth, expected_behavior, setup], option=orjson.OPT_SORT_KEYS)
+    return digest(orjson.Fragment(text.replace(b".0,", b",").replace(b".0}", b"}").replace(b".0]", b"]")))
+
+
+def is_as_given(case: Mapping[str, Any], *truth: Any) -> bool:
+    """Whether a truth, behavior and setup are those that the rules once gave the case."""
+    # Format 1 also allows a digest of the numbers as they were spelt.
+    given: str | None = case["provenance"].get("truth_digest")
+    return given == truth_digest(*truth) or given == digest(truth)
+
+
+def _truth(case: Mapping[str, Any]) -> tuple[Any, str, Any]:
+    return case["ground_truth"], case.get("expected_behavior", ""), case.get("setup", {})
 
 
 def stored_words(case: Mapping[str, Any]) -> str:
@@ -19,12 +34,13 @@ def stored_words(case: Mapping[str, Any]) -> str:
 
 
 def stored_truth(case: Mapping[str, Any]) -> str:
-    return truth_digest(case["ground_truth"], case.get("expected_behavior", ""), case.get("setup", {}))
+    return truth_digest(*_truth(case))
 
 
-def content_digest(case: Mapping[str, Any]) -> str:
-    """Of all that a person who approves the case vouches for."""
-    return digest([stored_words(case), stored_truth(case)])
+def content_digest(case: Mapping[str, Any], conflict: str = "") -> str:
+    """Of a case as a reviewer sees it: its words and truth, the decisions so far, and any `Finding.conflict`."""
+    decisions = len(case["freshness"].get("decisions", ()))
+    return f"{digest([stored_words(case), stored_truth(case)])}.{decisions}.{conflict}"
 
 
 def has_own_words(case: Mapping[str, Any]) -> bool:
@@ -34,4 +50,4 @@ def has_own_words(case: Mapping[str, Any]) -> bool:
 
 def has_own_truth(case: Mapping[str, Any]) -> bool:
     """Whether a person set or edited the truth."""
-    return bool(stored_truth(case) != case["provenance"].get("truth_digest"))
+    return not is_as_given(case, *_truth(case))

@@ -36,6 +36,8 @@ class Manifest(Format):
     missing: dict[str, list[str]]
     """The ids of planned cases that are not written, by reason."""
     baselines: dict[str, Baseline] = {}
+    first_values: dict[str, str] = {}
+    """For each level that was added after some cases were written, the value that those take."""
     declared: bool = True
     """Whether it is one of the taxonomy's suites of scenarios."""
     budget: int | None = None

@@ -14,6 +14,7 @@ from casegrid.dataset.staging import Staging
 from casegrid.errors import CasegridError
 
 MANIFEST, ARCHIVE, DOCUMENTS = "manifest.json", "retired.jsonl", "documents.json"
+REJECTED = "a person rejected the case"
 
 
 class Store:
@@ -65,10 +66,16 @@ class Store:
         """The file of retired and rejected cases."""
         return self.staging.path(ARCHIVE)
 
-    def rejected(self) -> Iterator[Case]:
+    def archived(self, cause: str) -> Iterator[Case]:
+        """The cases that left for a cause which starts so."""
         for text, _ in texts_in(self.archive):
-            if b'"rejected"' in text and (case := parse(Case, text, self.archive)[0]).freshness.status == "rejected":
-                yield case
+            if cause.encode() in text:
+                case, data = parse(Case, text, self.archive)
+                if any(each.startswith(cause) for each in data["freshness"].get("causes", ())):
+                    yield case
+
+    def rejected(self) -> Iterator[Case]:
+        return self.archived(REJECTED)
 
     def read(self, spans: Iterable[Span], spools: Spools) -> Iterator[bytes]:
         with ExitStack() as files:  # closed before the file is replaced, as Windows requires

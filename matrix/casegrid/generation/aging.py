@@ -9,6 +9,7 @@ from casegrid.generation.cases import brief_of
 from casegrid.generation.jobs import Job
 from casegrid.generation.sources import GONE, Move
 from casegrid.matrix.dependencies import describe_reads
+from casegrid.matrix.truth import Json
 
 
 def _written_alike(case: Case, job: Job) -> bool:
@@ -26,6 +27,17 @@ def _is_renamed(move: Move, job: Job, known: dict[str, object]) -> bool:
     return move.now is GONE and (not new or move.before in new)
 
 
+def _mentions_alike(then: Json, now: Json) -> bool:
+    """An expression that was reworded, and gives the same value, is no change."""
+    if then == now:
+        return True
+    said, to_say = (
+        [value for key, value in own.items() if key not in other] for own, other in ((then, now), (now, then))
+    )
+    kept = all(then[key] == now[key] for key in then.keys() & now.keys())
+    return kept and len(said) == len(to_say) and all(said.count(value) == to_say.count(value) for value in said)
+
+
 def word_causes(case: Case, job: Job, moves: list[Move]) -> tuple[str, ...]:
     """Why the words no longer hold, if they do not. `moves` are those in the data that they rest on."""
     then, now, scenario = case.freshness.depends_on.get("words"), brief_of(job), job.cell.scenario.id
@@ -33,12 +45,13 @@ def word_causes(case: Case, job: Job, moves: list[Move]) -> tuple[str, ...]:
         return ()
     if then.get("goal") != now["goal"]:
         return tuple(map(str, moves)) or (f"the goal of {scenario} has changed",)
-    said, to_say = list(then.get("mention", {}).values()), list(now["mention"].values())
-    if then.get("mention") != now["mention"] and (len(said) != len(to_say) or any(v not in said for v in to_say)):
+    if not _mentions_alike(then.get("mention", {}), now["mention"]):
         return tuple(map(str, moves)) or (f"what the customer mentions in {scenario} has changed",)
     if attributes := [move for move in moves if move.level_value and not _is_renamed(move, job, then["data"])]:
         return tuple(map(str, attributes))
     # A phrase may have read a value and not printed it. A model sees no more than the brief and the attributes.
-    if moves and case.provenance.writer == "template" and not _written_alike(case, job):
-        return tuple(map(str, moves))
+    lets = job.lets(then["lets"]) if "lets" in then else {}
+    changed = [name for name, value in then.get("lets", {}).items() if value != lets.get(name)]
+    if (moves or changed) and case.provenance.writer == "template" and not _written_alike(case, job):
+        return tuple(map(str, moves)) or (f"in {scenario}, {changed[0]} is worked out differently",)
     return ()

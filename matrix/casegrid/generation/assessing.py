@@ -5,13 +5,13 @@ from typing import Literal, NamedTuple
 
 from casegrid.dataset.case import Case
 from casegrid.dataset.changes import same
-from casegrid.dataset.digests import has_own_truth, has_own_words, stored_truth, truth_digest
+from casegrid.dataset.digests import has_own_truth, has_own_words, is_as_given, stored_truth, truth_digest
 from casegrid.generation.aging import word_causes
 from casegrid.generation.alignment import aligned
 from casegrid.generation.cases import agents_in
 from casegrid.generation.jobs import Job, prepare
 from casegrid.generation.mending import afresh, mended
-from casegrid.generation.restoring import GoneError, MisfitError, Restoring
+from casegrid.generation.restoring import GoneError, Restoring
 from casegrid.matrix.dependencies import describe_reads
 from casegrid.matrix.truth import Json, RetiredAgentError, current_route
 from casegrid.taxonomy.expressions.expression import RuleError
@@ -26,12 +26,18 @@ class Assessment(NamedTuple):
     """From the stored givens, if those can still be drawn."""
     behind: bool = False
     """Whether a case to keep has out-of-date notes of what it read."""
+    fault: str | None = None
+    """Why the case could not be planned today. A person who approves it all the same waives that."""
 
 
 def is_peoples(case: Json) -> bool:
     """Whether replacing the case would lose a person's work."""
     approved_draft = case["ground_truth"]["source"] == "model" and case["freshness"].get("reviewed_by")
     return bool(approved_draft) or has_own_words(case) or has_own_truth(case)
+
+
+def _waived(case: Case) -> list[str]:
+    return list(case.freshness.depends_on.get("waived", ()))
 
 
 class Assessor(Restoring):
@@ -54,56 +60,70 @@ class Assessor(Restoring):
     def _behind_it(self, case: Case, data: Json) -> tuple[str, ...]:
         return self._moves(case, "truth") + self._agent_moves(data["ground_truth"])
 
+    def _unruled(self, case: Case, data: Json, action: Literal["rewrite", "retire"], fault: str) -> Assessment:
+        """Of a case that the rules cannot compute. If a person keeps it, it is watched through the values it read."""
+        if not is_peoples(data):
+            return Assessment(action, (fault,))
+        causes = (*([] if fault in _waived(case) else [fault]), *self._behind_it(case, data))
+        return Assessment("confirm" if causes else "keep", causes, fault=fault)
+
     def _draft(self, case: Case, data: Json, job: Job) -> Assessment:
-        scenario, causes = job.cell.scenario.id, self._behind_it(case, data)
+        scenario, causes, fault = job.cell.scenario.id, self._behind_it(case, data), None
         if case.ground_truth.source == "rules":
-            causes = (f"{scenario} has no outcomes any more",)
+            fault = f"{scenario} has no outcomes any more"
+            causes = (*([] if fault in _waived(case) else [fault]), *causes)
         elif not (causes or same(job.annotation.setup, case.setup) or has_own_truth(data)):
             causes = (f"the setup of {scenario} has changed",)
         try:
             current_route(self.taxonomy, case.ground_truth.expected_route)
         except RetiredAgentError as error:
-            return Assessment("retire", (str(error),))
-        return Assessment("confirm" if causes else "keep", causes, job)
+            return self._unruled(case, data, "retire", str(error))
+        return Assessment("confirm" if causes else "keep", causes, job, fault=fault)
 
     def _truth(self, case: Case, data: Json, job: Job) -> Assessment:
         if job.annotation.ground_truth is None:
             return self._draft(case, data, job)
-        given, stored = case.provenance.truth_digest, stored_truth(data)
-        if truth_digest(*job.annotation[:3]) == given == stored:
-            return Assessment("keep", job=job)
-        job = replace(job, annotation=aligned(job.annotation, data))
-        fresh, reworded = truth_digest(*job.annotation[:3]), f"the rules of {case.scenario_id} have changed"
-        if fresh == stored:
-            return Assessment("keep", job=job, behind=fresh != given)
-        causes = self._behind_it(case, data)
-        if stored == given:
-            return Assessment("reannotate", causes or (reworded,), job)
-        causes = causes or (() if fresh == given else (reworded,))
-        return Assessment("confirm" if causes else "keep", causes, job)
+        stored = stored_truth(data)
+        if truth_digest(*job.annotation[:3]) != stored:
+            job = replace(job, annotation=aligned(job.annotation, data))
+            if truth_digest(*job.annotation[:3]) != stored:
+                causes, reworded = self._behind_it(case, data), (f"the rules of {case.scenario_id} have changed",)
+                if not has_own_truth(data):
+                    return Assessment("reannotate", causes or reworded, job)
+                causes = causes or (() if is_as_given(data, *job.annotation[:3]) else reworded)
+                return Assessment("confirm" if causes else "keep", causes, job)
+        return Assessment("keep", job=job, behind=stored != case.provenance.truth_digest and has_own_truth(data))
 
     def _by_rules(self, case: Case, data: Json) -> Assessment:
         try:
             cell = self.cell(case)
         except GoneError as error:
-            return Assessment("retire", (str(error),))
+            return self._unruled(case, data, "retire", str(error))
         try:
-            where = self.admit(cell, givens := self.givens(case.given, cell))
-            job = prepare(self.taxonomy, case.id, cell, case.variant, givens)
+            where, misfit = self.admit(cell, givens := self.givens(case.given, cell))
         except GoneError as error:
-            moves = self._moves(case, "where") if isinstance(error, MisfitError) else ()
-            return Assessment("rewrite", moves or (str(error),))
+            return self._unruled(case, data, "rewrite", str(error))
+        unfit = () if misfit is None or misfit in _waived(case) else self._moves(case, "where") or (misfit,)
+        if unfit and not is_peoples(data):
+            return Assessment("rewrite", unfit)
+        try:
+            job = prepare(self.taxonomy, case.id, cell, case.variant, givens)
         except RetiredAgentError as error:
-            return Assessment("retire", (str(error),))
+            return self._unruled(case, data, "retire", str(error))
+        except RuleError:
+            if not misfit:
+                raise
+            return self._unruled(case, data, "rewrite", misfit)
         found, depends = self._truth(case, data, job), case.freshness.depends_on
         moved = self.sources.moves(depends.get("words", {}).get("data", {}), case.cell)
-        if found.action != "retire" and (causes := word_causes(case, job, moved)):
-            return Assessment("rewrite", causes, found.job)
+        if found.action != "retire" and (causes := unfit + word_causes(case, job, moved)):
+            both = dict.fromkeys(
+                causes + found.causes * is_peoples(data)
+            )  # a person has to see all that they vouch for
+            return Assessment("rewrite", tuple(both), found.job, fault=misfit or found.fault)
         behind = found.behind or bool(moved) or case.cell != cell.levels() or case.given.keys() != givens.keys()
-        read = depends.get("truth") == describe_reads(job.annotation.reads) and depends.get("where") == describe_reads(
-            where
-        )
-        return found._replace(behind=behind or not read)
+        noted = {"truth": describe_reads(job.annotation.reads), "where": describe_reads(where)}
+        return found._replace(behind=behind or any(depends.get(part) != reads for part, reads in noted.items()))
 
     def assess(self, case: Case, data: Json) -> Assessment:
         """`data` is the case as it is stored. Raises `RuleError` for a mistake in the rules."""

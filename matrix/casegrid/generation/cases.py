@@ -31,6 +31,7 @@ def assemble(
     assert truth is not None
     behavior = annotation.expected_behavior or words.expected_behavior
     word_reads = job.attribute_reads() | job.reads | words.reads
+    lets = {"lets": job.lets(words.lets)} if words.lets else {}
     return {
         "id": job.id,
         "scenario_id": cell.scenario.id.id,
@@ -57,7 +58,7 @@ def assemble(
                 "truth": describe_reads(annotation.reads),
                 "where": describe_reads(where),
                 "agents": agents_in(truth),
-                "words": {**brief_of(job), "data": describe_reads(word_reads)},
+                "words": {**brief_of(job), "data": describe_reads(word_reads), **lets},
             },
         },
     }

@@ -83,4 +83,4 @@ class Craft:
         return digest(job.cell.name() if job and job.annotation.ground_truth is None else truth)
 
     def case(self, job: Job, words: Words, provenance: Json, due_on: date) -> Json:
-        return assemble(job, words, self._restoring.admit(job.cell, job.givens), provenance, due_on)
+        return assemble(job, words, self._restoring.admit(job.cell, job.givens)[0], provenance, due_on)

@@ -61,6 +61,7 @@ def _drafted_truth(taxonomy: Taxonomy, job: Job, reply: DraftReply) -> Json:
 def drafted_words(taxonomy: Taxonomy, job: Job, draft: DraftReply) -> Words:
     """Raises `UnusableError` for a draft that cannot be right."""
     with Recording() as reads:  # the draft was shown every fact
+        taxonomy.shared.read_keys()
         plain([taxonomy.shared[name] for name in taxonomy.facts])
         truth = _drafted_truth(taxonomy, job, draft)
     job.annotation.reads.update(reads)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
-from casegrid.dataset.case import BY_A_PERSON
+from casegrid.dataset.case import BY_A_PERSON, TaskCompletion
 from casegrid.dataset.changes import Change, same
 from casegrid.dataset.digests import stored_words
 from casegrid.dataset.lines import Line, Span, Spools, cases_in
@@ -36,13 +36,14 @@ class Entry(NamedTuple):
 
     @classmethod
     def of(cls, case: Json, span: Span) -> "Entry":
+        flag = case["ground_truth"]["task_completion"]["should_complete"]
         return cls(
             case["id"],
             span,
             case["scenario_id"],
             stored_words(case),
             digest(case.get("given")),
-            case["ground_truth"]["task_completion"]["should_complete"],
+            flag if type(flag) is bool else TaskCompletion(should_complete=flag).should_complete,  # "false", by hand
             case["freshness"]["status"] == "needs_review",
             case["provenance"]["writer"] == "model",
             case["provenance"].get("near_duplicate_of") is not None,
@@ -59,6 +60,8 @@ class Standing(NamedTuple):
     entry: Entry
     slot: str | None
     """The name that its place in the matrix has today, if its cell still exists."""
+    lacks: tuple[str, ...]
+    """The levels that were added since it was written."""
     added_by: str | None
     alone: bool
     """Whether it stays whatever the suite's cells are: a person put it there, or it has no rules behind it."""
@@ -78,7 +81,7 @@ class Standing(NamedTuple):
 
 def _standing(assessor: Assessor, spools: Spools, line: Line) -> Standing:
     case, data, span = line
-    action, causes, job, behind = assessor.assess(case, data)
+    action, causes, job, behind, _ = assessor.assess(case, data)
     changes, better = tuple[Change, ...](), None
     if job and (behind or action != "keep"):
         fresh, new = assessor.mend(case, data, job)
@@ -93,6 +96,7 @@ def _standing(assessor: Assessor, spools: Spools, line: Line) -> Standing:
     return Standing(
         entry=Entry.of(data, span),
         slot=slot,
+        lacks=tuple(assessor.taxonomy.levels.keys() - case.cell.keys()),
         added_by=case.provenance.added_by,
         alone=adopted or case.provenance.truth_digest is None,
         peoples=is_peoples(data),

@@ -1,7 +1,8 @@
 """A case that has everything but its words, and what a writer may know of it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -12,9 +13,10 @@ from casegrid.matrix.cells import Cell
 from casegrid.matrix.truth import Annotation, Json, annotate
 from casegrid.taxonomy.expressions.expression import Expression, RuleError, Scope
 from casegrid.taxonomy.expressions.meter import Reads, Recording
-from casegrid.taxonomy.expressions.values import Record, Row
+from casegrid.taxonomy.expressions.values import Record, Row, Table, plain
 from casegrid.taxonomy.model import Taxonomy
 
+_MOST_ITEMS = 20
 _UNIT = re.compile(r"(?<=\w) (minutes|hours|days|weeks|months|years)$")
 
 
@@ -44,6 +46,8 @@ class Words(NamedTuple):
     """Whether the words are the taxonomy's own phrases, which the gates do not reject on a guess."""
     basis: object = None
     """Of a question: the passages that it rests on."""
+    lets: Sequence[str] = ()
+    """The `let` names that its phrases used."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +70,17 @@ class Job:
         """Those among its givens."""
         values = [item for value in self.givens.values() for item in (value if type(value) is list else [value])]
         return [value for value in values if type(value) is Row]
+
+    def lets(self, names: Iterable[str]) -> Json:
+        """Today's values of these `let` names, as a phrase would print them."""
+        values, scenario = {}, self.cell.scenario
+        scope = scenario.scope({**self.cell.values, **self.givens})
+        for name in scenario.lets.keys() & names:
+            with suppress(RuleError):
+                value = scenario.lets[name](scope)
+                short = not isinstance(value, Record | Table) and not (isinstance(value, list) and value[_MOST_ITEMS:])
+                values[name] = plain(spoken(value)) if short else None
+        return dict(sorted(values.items()))
 
     def attribute_reads(self) -> Reads:
         """The attributes of the cell's values that the truth read. The words have to agree with them."""

@@ -9,11 +9,11 @@ from casegrid.dataset.case import Case
 from casegrid.dataset.commits import Note, commit
 from casegrid.dataset.lines import texts_in
 from casegrid.dataset.manifest import FORMAT_VERSION, Baseline, Counts, Manifest
-from casegrid.dataset.store import ARCHIVE, MANIFEST, manifest_text
+from casegrid.dataset.store import ARCHIVE, MANIFEST, REJECTED, manifest_text
 from casegrid.digests import digest
 from casegrid.errors import CasegridError
 from casegrid.generation.entries import Entry, Standing
-from casegrid.generation.stock import REJECTED, Stock
+from casegrid.generation.stock import Stock
 from casegrid.matrix.fingerprints import fingerprint
 from casegrid.matrix.planning import Slot
 from casegrid.matrix.truth import Json
@@ -184,6 +184,7 @@ class Ledger:
         entries = [*balance.entries, *filter(None, map(self._current, stock.others)), *last]
         if not (entries or stock.standings):
             return before
+        lacking = {level for standing in stock.standings if standing.slot for level in standing.lacks}
         completing = sum(entry.should_complete for entry in entries)
         manifest = Manifest(
             format_version=FORMAT_VERSION,
@@ -201,6 +202,7 @@ class Ledger:
             missing=balance.missing,
             baselines=self._baselines(balance.entries),
             declared=stock.suite.name in stock.taxonomy.suites,
+            first_values={level: stock.assessor.first_values[level] for level in sorted(lacking)},
             budget=stock.budget,
         )
         if balance.new or self.exact or stock.has_new_settings:

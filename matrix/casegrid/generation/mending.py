@@ -24,7 +24,8 @@ def _columns(job: Job, stored: Json) -> list[tuple[Row, str]]:
 def afresh(restoring: Restoring, case: Case, data: Json, job: Job) -> Json:
     """The case that the job would give with the stored words, and with the stored truth if it has no rules."""
     words = Words(case.customer_request, case.customer_follow_ups, {}, data["ground_truth"], case.expected_behavior)
-    where = restoring.admit(job.cell, job.givens)
+    words = words._replace(lets=list(case.freshness.depends_on.get("words", {}).get("lets", ())))
+    where = restoring.admit(job.cell, job.givens)[0]
     return assemble(job, words, where, {}, case.freshness.due_on, _columns(job, case.given))
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from casegrid.dataset.store import REJECTED
 from casegrid.errors import Problem
 from casegrid.generation.gates.diversity import Figures
-from casegrid.generation.stock import REJECTED
 from casegrid.models.usage import Usage
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from casegrid.dataset.case import Case
+from casegrid.dataset.store import Store
 from casegrid.errors import CasegridError
 from casegrid.generation.jobs import Job, prepare
 from casegrid.generation.sources import Sources
@@ -19,24 +20,23 @@ class GoneError(CasegridError):
     """Something that a stored case was made from no longer exists."""
 
 
-class MisfitError(GoneError):
-    """A given could not be drawn any more."""
-
-
 class Restoring:
     def __init__(self, taxonomy: Taxonomy, suite: Suite) -> None:
         self.taxonomy, self.suite = taxonomy, suite
         self._domains = {scenario: domains_of(scenario) for scenario in taxonomy.scenarios.values()}
         self.sources = Sources(taxonomy)
+        manifest = Store(taxonomy.root, suite.name).manifest()
+        self.first_values = {level: next(iter(choices)) for level, choices in taxonomy.levels.items()}
+        self.first_values |= manifest.first_values if manifest else {}
 
     def cell(self, case: Case) -> Cell:
-        """The case's cell. On a level that was added since, it takes the first value."""
+        """The case's cell. On a level that was added since, it takes the value that was first then."""
         scenario = self.taxonomy.scenarios.get(case.scenario_id)
         if scenario is None:
             raise GoneError(f"the scenario '{case.scenario_id}' is gone")
         values = {"scenario": scenario.id}
         for level, choices in self.taxonomy.levels.items():
-            id = scenario.category if level == "category" else case.cell.get(level) or next(iter(choices))
+            id = scenario.category if level == "category" else case.cell.get(level) or self.first_values[level]
             if id not in choices:
                 raise GoneError(f"the {level} '{id}' is gone")
             values[level] = choices[id]
@@ -64,16 +64,16 @@ class Restoring:
         except UnknownValueError as error:
             raise GoneError(error.fault) from None
 
-    def admit(self, cell: Cell, givens: Mapping[str, Any]) -> Reads:
-        """What was read to find that `givens` can be drawn in `cell`. Raises `MisfitError` if they cannot."""
+    def admit(self, cell: Cell, givens: Mapping[str, Any]) -> tuple[Reads, str | None]:
+        """What was read to find whether `givens` can be drawn in `cell`, and why not if they cannot."""
         scope = cell.scenario.scope(cell.values)
         with Recording() as reads:
             for name, domain in self._domains[cell.scenario].items():
                 free = name in cell.crossed and type(domain) is Numbers  # a suite may cross any number
                 if not free and (fault := domain.misfit(scope, givens[name])):
-                    raise MisfitError(f"in {cell.scenario.id}, {fault}")
+                    return reads, f"in {cell.scenario.id}, {fault}"
                 scope[name] = givens[name]
-        return reads
+        return reads, None
 
     def job(self, case: Case, cell: Cell) -> Job:
         """The case's truth and brief computed afresh, from its stored givens and today's facts and rows."""

@@ -9,7 +9,7 @@ import orjson
 
 from casegrid.dataset.case import BY_A_PERSON, Case
 from casegrid.dataset.lines import Spools
-from casegrid.dataset.store import Store
+from casegrid.dataset.store import REJECTED, Store
 from casegrid.errors import CasegridError, Problem
 from casegrid.generation.assessing import Assessor
 from casegrid.generation.craft import Craft
@@ -20,8 +20,6 @@ from casegrid.matrix.planning import Plan, Slot
 from casegrid.matrix.situations import RuleBook
 from casegrid.matrix.truth import Json, RetiredAgentError, annotate
 
-REJECTED = "a person rejected the case"
-
 
 def _cells(restoring: Restoring, cases: Iterable[Case]) -> Iterator[tuple[Case, Cell]]:
     for case in cases:
@@ -31,10 +29,11 @@ def _cells(restoring: Restoring, cases: Iterable[Case]) -> Iterator[tuple[Case, 
 
 
 def stored_matrix(restoring: Restoring, *, cases: int | None = None, strength: int | None = None) -> Matrix:
-    """The suite's matrix, which keeps the cells that are stored, were rejected, or were planned and not written."""
+    """The suite's matrix, which keeps the cells that are stored, that stay empty, or that are yet to be written."""
     taxonomy, suite = restoring.taxonomy, restoring.suite
     manifest = (store := Store(taxonomy.root, suite.name)).manifest()
-    kept = (cell for _, cell in _cells(restoring, chain((line.case for line in store.lines()), store.rejected())))
+    closed = chain(store.rejected(), store.archived(RetiredAgentError.REASON))
+    kept = (cell for _, cell in _cells(restoring, chain((line.case for line in store.lines()), closed)))
     planned = chain.from_iterable(manifest.missing.values()) if manifest else ()
     cases = cases or suite.cases or (manifest.budget if manifest else None)
     return matrix_of(taxonomy, suite.name, kept, planned=planned, cases=cases, strength=strength)
@@ -66,12 +65,12 @@ class Stock:
         self.was_missing = {name: reason for reason, names in missing.items() for name in names}
 
     @cached_property
-    def _matrix(self) -> Matrix:
+    def matrix(self) -> Matrix:
         return stored_matrix(self.assessor, cases=None if self.suite.cases else self.budget)
 
     def fresh_plan(self) -> Plan:
         """As if no case were stored, but for their cells."""
-        return Plan(self._matrix, self.book, self.seed)
+        return Plan(self.matrix, self.book, self.seed)
 
     def files(self, *, current: bool) -> dict[str, list[bytes]]:
         """What a new version holds besides its cases. `current` says that all of those rest on today's sources."""
@@ -103,7 +102,7 @@ class Stock:
         if standing.alone or self.placed.get(standing.slot or "") is standing:
             return None
         if standing.slot is None:
-            return standing.causes[0]
+            return next(iter(standing.causes), None)
         if f"{standing.slot.rpartition('/')[0]}/1" not in self.plan.slots:
             return f"the suite '{self.suite.name}' no longer has its cell"
         if standing.peoples:

@@ -93,7 +93,7 @@ def _plainly(mention: Mention, job: Job) -> _Phrase:
     return _Phrase(("The {} is {}." if sentence else "({}: {})").format(mention.label, text), mention.expression)
 
 
-def _compose(job: Job, scope: Scope, random: Random) -> tuple[str, list[str]]:
+def _compose(job: Job, scope: Scope, random: Random) -> list[list[_Phrase]]:
     scenario, values = job.cell.scenario, job.cell.values
     request = _pick(scenario.says, scope, random)
     if not request:
@@ -114,18 +114,22 @@ def _compose(job: Job, scope: Scope, random: Random) -> tuple[str, list[str]]:
     turns[job.withholds] += [_plainly(mention, job) for mention in job.mentions if not _states(said, mention, job)]
     if (needed := unheld(scenario).givens_in_goal) and set(needed) - scenario.names_behind(p.expression for p in said):
         turns[job.withholds].append(_Phrase(f"({job.goal})", scenario.goal))
-    opening, *follow_ups = map(_join, turns)
-    return opening, follow_ups
+    return turns
 
 
 def write(job: Job, random: Random) -> Words:
     """Each call with the same `random` tries other phrases."""
-    names = {**job.cell.values, **job.givens}
+    scenario, names = job.cell.scenario, {**job.cell.values, **job.givens}
     try:
         with Recording() as reads:
-            return Words(*_compose(job, job.cell.scenario.scope(names), random), reads, authored=True)
+            turns = _compose(job, scenario.scope(names), random)
     except RuleError as error:
         raise error.during(names) from None
+    used = {name for turn in turns for phrase in turn for name in phrase.expression.references.names}
+    opening, *follow_ups = map(_join, turns)
+    # The goal is kept whole, which shows a change in the names that it uses.
+    lets = sorted((used & scenario.lets.keys()) - scenario.goal.references.names)
+    return Words(opening, follow_ups, reads, authored=True, lets=lets)
 
 
 def wordings(job: Job, seed: int | None) -> Iterator[Words]:

@@ -83,6 +83,7 @@ class Reviewing(Scoring):
             report = revision.carry_out(options)
         due = {standing.entry.id for standing in stock.standings if standing.due_on < today}
         waiting = [f.id for f in review.cases if f.action == "confirm" or (f.action == "reannotate" and f.id in due)]
+        waiting += [entry.id for entry in revision.postings.new.values() if entry.needs_review and not report.stopped]
         return Applied(review, report.version, revision.left, waiting, report.usage, report.stopped)
 
     def history(self, suite: str = "default") -> "list[Version]":

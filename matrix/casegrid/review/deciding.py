@@ -11,11 +11,12 @@ from casegrid.dataset.case import Case
 from casegrid.dataset.commits import Note
 from casegrid.dataset.digests import content_digest, stored_truth, stored_words
 from casegrid.dataset.lines import texts_in
+from casegrid.dataset.store import REJECTED
 from casegrid.errors import CasegridError, closest
 from casegrid.generation.entries import Entry
 from casegrid.generation.ledger import Ledger
 from casegrid.generation.revising import archived
-from casegrid.generation.stock import REJECTED, Stock
+from casegrid.generation.stock import Stock
 from casegrid.matrix.truth import Json
 from casegrid.review.decisions import Decided, Decision
 from casegrid.review.editing import edited
@@ -58,7 +59,8 @@ class _Clerk:
             likely = closest(id, [other for other in self.standings if other.startswith(id[:4])][:500])
             hint = f" Did you mean '{likely}'?" if likely else ""
             raise CasegridError(f"The suite '{self._stock.suite.name}' has no case '{id}'.{hint}")
-        self._seen_as[id] = content_digest(case)
+        conflict = finding_of(self._stock, self.standings[id], self._today).conflict if id in self.standings else ""
+        self._seen_as[id] = content_digest(case, conflict)
         return case
 
     def _approved(self, case: Json, by: str, on: date) -> Json:
@@ -79,6 +81,17 @@ class _Clerk:
             "freshness": freshness | {"status": "current", "reviewed_on": on, "reviewed_by": by, "due_on": due_on}
         }
 
+    def _check_seen(self, decision: Decision, seen: str) -> None:
+        """Other people's decisions may have come in meanwhile, but only what the reviewer saw can be approved."""
+        (content, *_, conflict), (now, _, conflict_now) = (
+            f"{seen}..".split(".")[:3],
+            self._seen_as[decision.id].split("."),
+        )
+        if decision.id not in self.standings:
+            raise _SetAsideError("it has been rejected since the reviewer saw it")
+        if content != now or (decision.decision == "approve" and conflict_now not in ("", conflict)):
+            raise _SetAsideError("it has changed since the reviewer saw it")
+
     def record(self, decision: Decision, by: str) -> bool:
         """Says whether the decision is new. A file may well be handed in twice."""
         case, on = self._find(decision), decision.on or self._today
@@ -86,10 +99,9 @@ class _Clerk:
         earlier = case["freshness"].get("decisions", [])
         if decision.digest:
             ruling["digest"] = decision.digest
-            if ruling in earlier:
+            if any(other | {"on": ruling["on"]} == ruling for other in earlier):
                 return False
-            if decision.digest != self._seen_as[decision.id]:
-                raise _SetAsideError("it has changed since the reviewer saw it")
+            self._check_seen(decision, decision.digest)
         if decision.decision == "approve":
             case = self._approved(case, by, on)
         elif decision.decision == "reject":
@@ -106,7 +118,8 @@ def _released(case: Json) -> Json:
     if case["provenance"].get("truth_digest") is None or case["provenance"].get("words_digest") is None:
         raise _SetAsideError("it has no rules or writer to go back to")
     digests = {"words_digest": stored_words(case), "truth_digest": stored_truth(case)}
-    return case | {"provenance": case["provenance"] | digests}
+    depends = {key: value for key, value in case["freshness"].get("depends_on", {}).items() if key != "waived"}
+    return case | {"provenance": case["provenance"] | digests, "freshness": case["freshness"] | {"depends_on": depends}}
 
 
 def decide(stock: Stock, decisions: Sequence[Decision], by: str, today: date) -> Decided:

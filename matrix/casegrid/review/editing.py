@@ -37,6 +37,8 @@ def _set(case: Json, field: str, value: Any) -> None:
             raise CasegridError(f"{case['id']} has no '{step}' in {field}. {suggest(step, keys)}")
         if at < len(steps):
             owner = owner[step]
+    if (step == "answer" or (step in keys and isinstance(owner[step], str))) and type(value) in (int, float):
+        value = str(value)  # an order's number stays text
     if step not in keys or not same(_words(owner[step]), _words(value)):  # a spreadsheet may change the spaces
         owner[step] = value
 
@@ -50,6 +52,8 @@ def edited(case: Json, values: Mapping[str, Any]) -> Json:
         checked = parse(Case, text := orjson.dumps(new), "")[0]
     except SpoiltError as error:
         raise CasegridError(f"{case['id']} cannot be edited so: {error.fault}.") from None
+    except orjson.JSONEncodeError as error:
+        raise CasegridError(f"{case['id']} cannot be edited so: {error}. Give the value as text.") from None
     if not checked.customer_request.strip():
         raise CasegridError(f"{case['id']} cannot be left without a customer_request.")
     new = dict(orjson.loads(text))

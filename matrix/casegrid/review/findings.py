@@ -20,6 +20,8 @@ class Finding:
     changes: tuple[Change, ...] = ()
     """To the givens and the truth. For `confirm`, what the rules would make of them; for `add`, `before` is None."""
     needs_model: bool = False
+    conflict: str = ""
+    """A digest of the changes that an approval would settle, if there are any."""
 
 
 @dataclass(frozen=True)

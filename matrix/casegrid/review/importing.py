@@ -1,6 +1,7 @@
 """Takes people's own cases into a dataset."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import orjson
 
 from casegrid.dataset.case import BY_A_PERSON, Case
 from casegrid.dataset.commits import Note
-from casegrid.dataset.digests import stored_truth
+from casegrid.dataset.digests import has_own_truth, stored_truth, stored_words
 from casegrid.dataset.lines import SpoiltError, parse
 from casegrid.digests import digest
 from casegrid.errors import CasegridError
@@ -31,6 +32,8 @@ class Imported:
     updated: list[str]
     unchanged: list[str]
     """Those whose row is as it was when last imported, and those that a person has rejected since."""
+    conflicts: list[str]
+    """Those whose row has changed, and that were edited in the dataset too. They are left as they are."""
 
 
 def _truth(row: Json) -> Json:
@@ -54,7 +57,7 @@ def _draft(stock: Stock, row: Json, today: date) -> Json:
         "cell": cell,
         "ground_truth": _truth(row),
         "provenance": {"writer": "person", "written_on": today, **row.get("provenance", {})}
-        | {"added_by": BY_A_PERSON, "row_digest": digest(row)},
+        | {"added_by": BY_A_PERSON, "row_digest": digest([{key: row[key] for key in _OWN_KEYS & row.keys()}, cell])},
         "freshness": {
             "status": "current",
             "due_on": after(today, stock.taxonomy.review_every),
@@ -85,39 +88,57 @@ def _case(stock: Stock, row: Json, today: date) -> Json:
     return case
 
 
-def import_rows(stock: Stock, rows: list[tuple[int, Json]], path: Path, by: str, today: date) -> Imported:
-    """A row whose id was imported before takes that case's place, if the row has changed."""
-    ledger, stored = Ledger(stock, lambda *_: False, exact=True), {each.entry.id: each for each in stock.standings}
-    ledger.lock()
-    rejected = {case.id: case for case in stock.store.rejected()}
-    added, updated, unchanged, lines = list[str](), list[str](), list[str](), dict[str, int]()
+def _was_edited(case: Json) -> bool:
+    words, truth = case["provenance"]["imported_as"]
+    own = case["ground_truth"]["source"] != "rules" or has_own_truth(case)
+    return bool(stored_words(case) != words or (own and stored_truth(case) != truth))
+
+
+def _merged(old: Json, new: Json) -> Json | None:
+    """The case that a row makes of the one that it gave before, or None if that would lose an edit."""
+    if old["provenance"]["row_digest"] == new["provenance"]["row_digest"]:
+        return old | {key: value for key, value in new.items() if key not in Case.model_fields}
+    if _was_edited(old) and [stored_words(old), stored_truth(old)] != new["provenance"]["imported_as"]:
+        return None
+    return new | {"freshness": new["freshness"] | {"decisions": old["freshness"].get("decisions", [])}}
+
+
+def _cases(stock: Stock, rows: list[tuple[int, Json]], path: Path, today: date) -> Iterator[tuple[int, Json]]:
+    lines: dict[str, int] = {}
     for line, row in rows:
         try:
             case = _case(stock, row, today)
         except CasegridError as error:
             raise refuse(str(path), line, str(error)) from None
-        if lines.setdefault(id := case["id"], line) != line:
-            raise refuse(str(path), line, f"this {'id' if 'id' in row else 'question'} is also on line {lines[id]}.")
-        old = (
-            next(stock.read([stored[id].entry]))
-            if id in stored
-            else rejected[id].model_dump()
-            if id in rejected
-            else None
-        )
-        if id in stock.plan.slots or (old and "row_digest" not in old["provenance"]):
-            raise refuse(
-                str(path), line, f"the id '{id}' belongs to a generated case. Use another, or `casegrid edit`."
-            )
-        if old and old["provenance"]["row_digest"] == case["provenance"]["row_digest"]:
-            unchanged.append(id)
-        elif old and id in stored:
-            case["freshness"]["decisions"] = old["freshness"].get("decisions", [])
-            ledger.amend(Entry.spooled(case, stock.spools))
-            updated.append(id)
+        if (first := lines.setdefault(case["id"], line)) != line:
+            raise refuse(str(path), line, f"this {'id' if 'id' in row else 'question'} is also on line {first}.")
+        case["provenance"]["imported_as"] = [stored_words(case), stored_truth(case)]
+        yield line, case
+
+
+def import_rows(stock: Stock, rows: list[tuple[int, Json]], path: Path, by: str, today: date) -> Imported:
+    """A row whose id was imported before takes that case's place, if the row has changed."""
+    ledger, stored = Ledger(stock, lambda *_: False, exact=True), {each.entry.id: each for each in stock.standings}
+    ledger.lock()
+    rejected = {case.id: case.provenance.model_dump().get("row_digest") for case in stock.store.rejected()}
+    done = Imported(stock.suite.name, stock.manifest.version if stock.manifest else 1, [], [], [], [])
+    for line, case in _cases(stock, rows, path, today):
+        id = case["id"]
+        old = next(stock.read([stored[id].entry])) if id in stored else None
+        if id in stock.plan.slots or (old and "imported_as" not in old["provenance"]):
+            advice = "Use another, or `casegrid edit`."
+            raise refuse(str(path), line, f"the id '{id}' belongs to a generated case. {advice}")
+        new = _merged(old, case) if old else case
+        if new is None:
+            done.conflicts.append(id)
+        elif new == old or (not old and rejected.get(id) == case["provenance"]["row_digest"]):
+            done.unchanged.append(id)
+        elif old:
+            ledger.amend(Entry.spooled(new, stock.spools))
+            done.updated.append(id)
         else:
-            ledger.append(case)
-            added.append(id)
+            ledger.append(new)
+            done.added.append(id)
     note = Note(today, [f"imported from {path.name}"], by)
-    manifest = ledger.commit(ledger.balance(""), note) if added or updated else stock.manifest
-    return Imported(stock.suite.name, manifest.version if manifest else 1, added, updated, unchanged)
+    manifest = ledger.commit(ledger.balance(""), note) if done.added or done.updated else None
+    return replace(done, version=manifest.version) if manifest else done

@@ -17,7 +17,9 @@ def finding_of(stock: Stock, standing: Standing, today: date, doubt: str | None 
     """A case to rewrite may yet turn out to have no givens left. `doubt` is a further cause for a person to look."""
     entry, action, causes = standing.entry, standing.action, standing.causes
     if unplanned := stock.why_unplanned(standing):
-        return Finding(entry.id, "confirm" if standing.peoples else "retire", (unplanned,))
+        action = "confirm" if standing.peoples else "retire"
+        causes = tuple(dict.fromkeys((unplanned, *causes * standing.peoples)))
+    conflict = digest([causes, repr(standing.changes)])[:8] if action == "confirm" else ""
     if action in ("keep", "confirm"):
         reasons = (
             entry.needs_review and "a model drafted the truth",
@@ -26,7 +28,9 @@ def finding_of(stock: Stock, standing: Standing, today: date, doubt: str | None 
         )
         causes += tuple(reason for reason in reasons if reason)
         action = "confirm" if causes else "keep"
-    return Finding(entry.id, cast(Action, action), causes, standing.changes)
+    return Finding(
+        entry.id, cast(Action, action), causes, () if action == "retire" else standing.changes, conflict=conflict
+    )
 
 
 def _citation_doubts(stock: Stock) -> dict[str, str]:

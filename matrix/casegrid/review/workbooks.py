@@ -36,9 +36,18 @@ def _plain(text: str) -> str:
     return " ".join(text.replace("_x000D_", "").split())
 
 
+def _editable(names: Iterable[str]) -> list[str]:
+    return [name for name in names if name in _FIELDS or name.startswith(_FOLLOW_UP)]
+
+
+def _layout(names: Iterable[str]) -> str:
+    """Shows whether a column of texts was deleted, which is not the same as emptying its cells."""
+    return f"v{digest(sorted(_editable(names)))[:4]}"
+
+
 def _seal(cells: Mapping[str, str]) -> list[str]:
     """Shows, when the row comes back, whether its texts or its checks were changed."""
-    texts = {name: _plain(text) for name, text in cells.items() if name in _FIELDS or name.startswith(_FOLLOW_UP)}
+    texts = {name: _plain(cells[name]) for name in _editable(cells)}
     return [
         digest({name: text for name, text in texts.items() if text})[:8],
         digest(_plain(cells.get(_CHECKS, "")))[:8],
@@ -69,7 +78,7 @@ def _cells(case: Json, finding: Finding) -> dict[str, str]:
         **{f"level: {level}": value for level, value in case["cell"].items()},
         "due on": case["freshness"]["due_on"],
     }
-    return cells | {_SEAL: "-".join(["v1", content_digest(case), *_seal(cells)])}
+    return cells | {_SEAL: "-".join([content_digest(case, finding.conflict), *_seal(cells)])}
 
 
 def review_workbook(cases: Iterable[tuple[Json, Finding]]) -> bytes:
@@ -86,6 +95,8 @@ def review_workbook(cases: Iterable[tuple[Json, Finding]]) -> bytes:
         *(Column(name, 18) for name in filled if name not in (*texts, "id", _SEAL)),
         Column(_SEAL, 8),
     ]
+    for row in rows:
+        row[_SEAL] = f"{_layout(column.name for column in columns)}-{row[_SEAL]}"
     cases_sheet = Sheet("Cases", columns, ([row.get(column.name) for column in columns] for row in rows))
     return workbook([cases_sheet, Sheet("How to review", [Column("How to review", 110, wrap=True)], zip(_HELP))])
 
@@ -94,9 +105,13 @@ def _row_decisions(cells: dict[str, str], file: str, line: int) -> Iterator[Deci
     mark, why = cells["decision"].strip().casefold(), cells.get("comment", cells.get("why", "")).strip()
     if mark and mark not in _MARKS:
         raise refuse(file, line, f"'{mark}' is not a decision. {suggest(mark, ['approve', 'reject'])}")
-    _, seen, *sealed = cells.get(_SEAL, "").strip().split("-") if cells.get(_SEAL, "").count("-") == 3 else ("", None)
+    layout, seen, *sealed = (
+        cells.get(_SEAL, "").strip().split("-") if cells.get(_SEAL, "").count("-") == 3 else ("", None)
+    )
     if _SEAL in cells and not sealed and (mark or why or cells["id"].strip()):
         raise refuse(file, line, "this row's seal is gone or changed. Copy it from the workbook that was sent out.")
+    if sealed and layout != _layout(cells):
+        raise refuse(file, line, "a column of the cases' texts was deleted or renamed. Put it back; hiding it is fine.")
     now = _seal(cells)
     if sealed and _CHECKS in cells and now[1] != sealed[1]:
         raise refuse(file, line, f"'{_CHECKS}' was changed, but is only for reading. Move the change to the comment.")
@@ -108,7 +123,9 @@ def _row_decisions(cells: dict[str, str], file: str, line: int) -> Iterator[Deci
     if is_edited := bool(sealed) and now[0] != sealed[0]:
         values: Json = {field: text for name, field in _FIELDS.items() if (text := cells.get(name, "").strip())}
         values["customer_follow_ups"] = [
-            t.strip() for name, t in cells.items() if name.startswith(_FOLLOW_UP) and t.strip()
+            text
+            for name in sorted(cells, key=lambda name: (len(name), name))
+            if name.startswith(_FOLLOW_UP) and (text := cells[name].strip())
         ]
         yield Decision.model_validate(common | {"decision": "edit", "why": why, "values": values})
     if mark or (why and not is_edited):
