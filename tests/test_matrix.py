@@ -89,6 +89,18 @@ def test_a_crossed_list_goes_only_to_the_cells_whose_count_it_has(project):
     assert "has 1 row, but its count is 2" in missing["s/gold/items=A1/1"]
 
 
+def test_a_covering_array_has_no_cell_whose_crossed_value_cannot_be_drawn(project):
+    taxonomy = crossing([["A1"], ["A1", "B2"]], "persona.n")
+    taxonomy["suites"]["default"]["strength"] = 2
+    made = project(taxonomy)
+    assert made.coverage().covering.impossible == [
+        {"persona": "gold", "items": "A1"},
+        {"persona": "guest", "items": "A1+B2"},
+    ]
+    assert not made.generate().missing
+    assert [case["id"] for case in generated(made)] == ["s/gold/items=A1+B2/1", "s/guest/items=A1/1"]
+
+
 def test_a_crossed_list_cannot_repeat_a_row(project):
     [problem] = project(crossing([["A1", "A1"]], "persona.n")).check()
     assert "names one twice" in problem.message

@@ -64,7 +64,7 @@ def test_a_rule_may_read_many_levels_or_guard_an_attribute(matrix):
     levels = {f"l{n}": ["a", "b", "c"] for n in range(40)} | {"size": {"none": {}, "big": {"n": 9}}}
     exclude = [
         " and ".join(f"l{n} != 'c'" for n in range(40)),
-        "l1 == l2",
+        " or ".join(["l1 == l2"] * 300),
         "size != 'none' and size.n > 5 and l0 == 'a'",
     ]
     found = rows(matrix(covered(levels, exclude)))

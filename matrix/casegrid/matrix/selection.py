@@ -14,7 +14,7 @@ from casegrid.errors import CasegridError, Problem, TaxonomyError
 from casegrid.matrix.cells import Cell, Matrix, label, reference, slug
 from casegrid.matrix.covering.arrays import cover
 from casegrid.matrix.covering.rules import Formula, Join, Reading, Rule, Test
-from casegrid.matrix.givens import UnknownValueError, domains_of
+from casegrid.matrix.givens import NoValueError, OneRow, UnknownValueError, domains_of
 from casegrid.taxonomy.expressions.expression import Expression, RuleError, Scope
 from casegrid.taxonomy.expressions.values import Record
 
@@ -26,8 +26,13 @@ def _allowed(rule: Expression, node: nodes.Node, wanted: bool, shared: Record, l
     if isinstance(node, nodes.Not):
         return _allowed(rule, node.node, not wanted, shared, levels)
     if isinstance(node, nodes.And | nodes.Or):
-        sides = [_allowed(rule, side, wanted, shared, levels) for side in (node.left, node.right)]
-        return Join(isinstance(node, nodes.And) == wanted, sides)
+        kind, sides = type(node), []
+        while isinstance(node, kind):  # a long chain leans left, too deep to recur into
+            sides.append(node.right)
+            node = node.left
+        return Join(
+            (kind is nodes.And) == wanted, [_allowed(rule, side, wanted, shared, levels) for side in (*sides, node)]
+        )
     piece = rule.part(node)
     read = [level for level in levels if level in piece.references.names]
 
@@ -57,12 +62,14 @@ class Selection:
             labels = {text for crossed in self._crossed.values() for text in crossed.get(name, [_ABSENT])}
             self._axes[name] = sorted(labels, key=lambda text: (text is _ABSENT, text))
         self._numbers = [{value: at for at, value in enumerate(values)} for values in self._axes.values()]
+        self._domains = {id: domains_of(block.scenario) for id, block in sorted(self._blocks.items()) if block.crossed}
+        self._rules = list(self._all_rules())
         suite, stored, unwritten = matrix.suite, set(self._admitted(kept)), set(self._named_by(planned))
         firsts = {level: next(iter(values)) for level, values in matrix.taxonomy.levels.items()}
         try:
             array = cover(
                 self._weights(),
-                list(self._rules()),
+                self._rules,
                 strength=suite.strength,
                 budget=suite.cases and suite.cases // suite.variants,
                 kept=stored,
@@ -88,7 +95,7 @@ class Selection:
             weights[0][at] *= weight("category", self._blocks[id].scenario.category)
         return weights
 
-    def _rules(self) -> Iterator[Rule]:
+    def _all_rules(self) -> Iterator[Rule]:
         taxonomy = self._matrix.taxonomy
         readings = {name: Reading(axis, values) for axis, (name, values) in enumerate(self._axes.items())}
         if "category" in taxonomy.levels:
@@ -100,20 +107,42 @@ class Selection:
             labels = [crossed.get(name, [_ABSENT]) for _, crossed in sorted(self._crossed.items())]
             if any(len(own) < len(self._axes[name]) for own in labels):
                 yield Test([0, 1], contains).on([Reading(0, labels), readings[name]])
+        for id, domains in self._domains.items():
+            for domain in map(domains.get, sorted(self._crossed[id])):
+                if isinstance(domain, OneRow) and domain.needs <= self._crossed[id].keys():
+                    yield self._drawable(id, domain, list(readings)).on(list(readings.values()))
+
+    def _drawable(self, id: str, domain: OneRow, names: Sequence[str]) -> Formula:
+        """That in one scenario a crossed row meets its `where`, and a crossed list has its `count`."""
+        read, crossed = [name for name in names if name in domain.names or name == domain.name], self._crossed[id]
+
+        def passes(*picked: Any) -> bool:
+            values = dict(zip(read, picked, strict=True))
+            try:
+                values |= {name: crossed[name][values[name]] for name in crossed.keys() & values}
+                domain.admit_crossed(domain.scenario.scope(values), values[domain.name])
+            except NoValueError:
+                return False
+            except (KeyError, RuleError):  # a value of another scenario, or a mistake that `check` reports
+                pass
+            return True
+
+        return Join(False, [Test([0], id.__ne__), Test([names.index(name) for name in read], passes)])
 
     def _admitted(self, kept: Iterable[Cell]) -> Iterator[tuple[int, ...]]:
-        domains = {id: domains_of(block.scenario) for id, block in self._blocks.items() if block.crossed}
         for cell in kept:
             id = cell.scenario.id
             if id not in self._blocks or cell.crossed.keys() != self._crossed[id].keys():
                 continue
             try:
-                labels = {name: label(reference(domains[id][name].restore(v))) for name, v in cell.crossed.items()}
+                labels = {
+                    name: label(reference(self._domains[id][name].restore(v))) for name, v in cell.crossed.items()
+                }
                 values = {**cell.values, **labels}
                 row = tuple(at[values.get(name, _ABSENT)] for name, at in zip(self._axes, self._numbers, strict=True))
             except (KeyError, UnknownValueError):
                 continue
-            if self._matrix.exclusions.allow(cell.values):
+            if all(rule.holds(row) for rule in self._rules):
                 yield row
 
     def _named_by(self, ids: Iterable[str]) -> Iterator[tuple[int, ...]]:
