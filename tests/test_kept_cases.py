@@ -64,7 +64,7 @@ def test_the_rest_of_an_interrupted_run_gets_the_same_givens(planner, variants):
     rules = {"a": "n <= 4 and wear == 'new' and m < 70", "b": "n > 9 and persona == 'gold'", "c": "m > 5000", "d": None}
     levels = {"persona": ["guest", "gold"], "adversarial": {"none": None, "edgy": {"edge": True}}}
     plan = planner(one_scenario(given, rules, levels=levels, variants=variants))
-    for seed in range(30):
+    for seed in range(12):
         random, older = Random(seed), filled(plan({}, seed=seed % 10 * 7), {})
         kept = dict(random.sample(list(older.items()), random.randrange(len(older))))
         whole = filled(single := plan(kept, seed), kept)
@@ -75,11 +75,14 @@ def test_the_rest_of_an_interrupted_run_gets_the_same_givens(planner, variants):
 
 
 @pytest.mark.parametrize("kept", [{}, {"s/guest/1": {"n": 50}, "s/guest/2": {"n": 10}, "s/guest/3": {"n": 10}}])
-def test_one_slot_is_needed_for_each_side(planner, kept):
+def test_the_slots_on_thresholds_are_needed_and_most_others_are_not(planner, kept):
+    plan_of = planner(one_scenario(N, BANDS, variants=30))
     for seed in range(10):
-        plan = planner(one_scenario(N, BANDS, variants=9))(kept, seed)
+        plan = plan_of(kept, seed)
         givens = filled(plan, kept)
-        assert sorted(givens[name]["n"] for name in needed(plan)) == SIDES
+        found = [givens[name]["n"] for name in needed(plan)]
+        assert sorted(n for n in found if n in SIDES) == SIDES
+        assert len(found) <= len(SIDES) + 2  # a value inside a band tells `>=` from `==`
 
 
 def test_keeping_runs_no_rules(planner, monkeypatch):

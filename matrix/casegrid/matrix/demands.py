@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from casegrid.errors import shorten
+from casegrid.matrix.cells import Cell
 from casegrid.matrix.matching import Matching
 from casegrid.matrix.nudging import Effect
-from casegrid.matrix.situations import Edge, Position, Situation, Target, Threshold
+from casegrid.matrix.situations import Edge, Position, RuleBook, Situation, Target, Threshold
 from casegrid.taxonomy.model import Outcome
 
 _THRESHOLDS = 200  # of one scenario
@@ -22,7 +23,13 @@ class Pool(NamedTuple):
     """Where their givens lie, if those are settled."""
 
 
-_Demand = dict[Pool, list[Target]]
+def pool_of(book: RuleBook, cell: Cell) -> Pool:
+    """Raises `NoValueError` if the cell's givens cannot be drawn, and `RuleError` for a mistake in them."""
+    situation = book.rules(cell.scenario, cell.crossed).situation(cell)
+    return Pool(situation, any(value.edge for value in cell.values.values()))
+
+
+Demand = dict[Pool, list[Target]]
 _Side = list[tuple[Pool, Target, Edge]]
 
 
@@ -32,7 +39,7 @@ def _importance(threshold: Threshold) -> tuple[bool, bool]:
     return not threshold.condition.picks_outcome, comparison is None or comparison.operator in ("eq", "ne")
 
 
-def _best_edges(situation: Situation) -> list[list[Target]]:
+def best_edges(situation: Situation) -> list[list[Target]]:
     """What a cell with `edge: true` draws from: the targets for each side of its best thresholds."""
     sides: dict[tuple[Any, ...], list[tuple[Target, Edge]]] = defaultdict(list)
     for target in situation.edges:
@@ -52,21 +59,20 @@ class Demands:
     def __init__(self, pools: Sequence[Pool], room: Mapping[Pool, int], outcomes: Sequence[Outcome]) -> None:
         self._pools, self._matching = pools, Matching[Pool, list[Target]](room)
         self._settled = dict.fromkeys(pool for pool in room if pool.position is not None)
-        self.edges = {pool: _best_edges(pool.situation) if pool.at_edge else [] for pool in pools}
-        self._met: list[_Demand] = []
-        self._plain: dict[Outcome | None, _Demand] = {}  # outcomes whose case is not yet also on a threshold
+        self.edges = {pool: best_edges(pool.situation) if pool.at_edge else [] for pool in pools}
+        self._met: list[Demand] = []
+        self._plain: dict[Outcome | None, Demand] = {}  # outcomes whose case is not yet also on a threshold
         self._covered: set[frozenset[Any]] = set()
         self.unmet: list[str] = []
         for outcome in outcomes:
             self._cover_outcome(outcome)
         self._cover_thresholds()
 
-    def offers(self, pool: Pool) -> list[list[Target]]:
-        """For each demand that is matched to `pool`, the targets that would meet it."""
-        return self._matching.offers(pool)
+    def matched(self, pool: Pool) -> list[Demand]:
+        return self._matching.placed(pool)
 
     def options(self, pool: Pool) -> list[list[Target]]:
-        """The same for each demand that could be."""
+        """For each demand that `pool` could be matched to, the targets that would meet it."""
         return [demand[pool] for demand in self._met if pool in demand]
 
     def settle(self, pool: Pool, position: Position) -> bool:
@@ -78,18 +84,18 @@ class Demands:
                 _widen(demand, [settled])
         return self._matching.move_room(pool, settled)
 
-    def _add(self, demand: _Demand) -> bool:
+    def _add(self, demand: Demand) -> bool:
         _widen(demand, self._settled)
         if added := self._matching.add(demand):
             self._met.append(demand)
         return added
 
-    def _remove(self, demand: _Demand) -> None:
+    def _remove(self, demand: Demand) -> None:
         self._matching.remove(demand)
         self._met = [other for other in self._met if other is not demand]
 
     def _cover_outcome(self, outcome: Outcome) -> None:
-        demand: _Demand = {}
+        demand: Demand = {}
         for pool in sorted(self._pools, key=lambda pool: pool.at_edge):
             targets = pool.situation.targets.get(outcome, [])
             if self.edges[pool]:
@@ -154,7 +160,7 @@ class Demands:
         return self._add(_by_pool(side))
 
 
-def _widen(demand: _Demand, settled: Iterable[Pool]) -> None:
+def _widen(demand: Demand, settled: Iterable[Pool]) -> None:
     """Lets `demand` be met by those of the `settled` pools that lie on one of its targets."""
     for pool in settled:
         targets = demand.get(Pool(pool.situation, pool.at_edge), ())
@@ -162,8 +168,8 @@ def _widen(demand: _Demand, settled: Iterable[Pool]) -> None:
             demand[pool] = hit
 
 
-def _by_pool(pairs: Iterable[tuple[Pool, Target]]) -> _Demand:
-    demand: _Demand = {}
+def _by_pool(pairs: Iterable[tuple[Pool, Target]]) -> Demand:
+    demand: Demand = {}
     for pool, target in pairs:
         demand.setdefault(pool, []).append(target)
     return demand

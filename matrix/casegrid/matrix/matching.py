@@ -13,13 +13,13 @@ class Matching(Generic[_Pool, _Offer]):
 
     def __init__(self, room: Mapping[_Pool, int]) -> None:
         self._room = Counter(room)
-        self._placed: dict[_Pool, list[Mapping[_Pool, _Offer]]] = defaultdict(list)
+        self._placed: dict[_Pool, list[dict[_Pool, _Offer]]] = defaultdict(list)
 
-    def add(self, demand: Mapping[_Pool, _Offer]) -> bool:
+    def add(self, demand: dict[_Pool, _Offer]) -> bool:
         """Places `demand`, moving others to make room if it must. If it cannot, nothing changes."""
         return self._place(demand, set())
 
-    def remove(self, demand: Mapping[_Pool, _Offer]) -> None:
+    def remove(self, demand: dict[_Pool, _Offer]) -> None:
         for pool in demand:
             self._placed[pool] = [other for other in self._placed[pool] if other is not demand]
 
@@ -34,11 +34,10 @@ class Matching(Generic[_Pool, _Offer]):
         self._placed[source].append(demand)
         return False
 
-    def offers(self, pool: _Pool) -> list[_Offer]:
-        """What `pool` has to give, one for each demand placed in it."""
-        return [demand[pool] for demand in self._placed[pool]]
+    def placed(self, pool: _Pool) -> list[dict[_Pool, _Offer]]:
+        return self._placed[pool]
 
-    def _place(self, demand: Mapping[_Pool, _Offer], tried: set[_Pool]) -> bool:
+    def _place(self, demand: dict[_Pool, _Offer], tried: set[_Pool]) -> bool:
         pools = [pool for pool in demand if pool not in tried]
         for pool in pools:
             if len(self._placed[pool]) < self._room[pool]:

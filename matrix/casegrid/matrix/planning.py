@@ -9,12 +9,16 @@ from typing import Any, NamedTuple
 
 from casegrid.errors import CasegridError, Problem, TaxonomyError
 from casegrid.matrix.cells import Cell, Matrix
-from casegrid.matrix.demands import Pool
+from casegrid.matrix.demands import Pool, pool_of
+from casegrid.matrix.drawing import Drawing, Seat
 from casegrid.matrix.givens import NoValueError
-from casegrid.matrix.situations import RuleBook, Situation, Target
-from casegrid.matrix.steering import Steering
+from casegrid.matrix.goals import Scouting
+from casegrid.matrix.situations import RuleBook, Target
+from casegrid.matrix.variants import enough_variants
 from casegrid.taxonomy.expressions.printing import listing
 from casegrid.taxonomy.model import Scenario
+
+_NAMED = 4  # things that a warning spells out
 
 
 class Slot(NamedTuple):
@@ -35,17 +39,16 @@ class Plan:
     """
 
     def __init__(self, matrix: Matrix, book: RuleBook, seed: int) -> None:
-        self._suite, self._book, self._seed = matrix.suite, book, seed
+        self._taxonomy, self._suite, self._book, self._seed = matrix.taxonomy, matrix.suite, book, seed
         self.slots: dict[str, Slot] = {}
         self.warnings: list[Problem] = []
-        self._aims: dict[str, tuple[Situation, Target]] = {}
+        self._numbers: dict[str, int] = {}
         self._obstacles: dict[str, str] = {}
         self._kept: dict[Scenario, dict[str, Mapping[str, Any]]] = defaultdict(dict)
-        self._needed: set[str] = set()
         self._pinned: dict[str, Mapping[str, Any]] = {}
         self._by_scenario: dict[Scenario, list[Slot]] = defaultdict(list)
         self._pooled: dict[Scenario, list[tuple[Slot, Pool]]] = {}
-        self._steered: set[Scenario] = set()
+        self._drawings: dict[Scenario, Drawing] = {}
         for cell in matrix:
             stem = cell.name()
             if f"{stem}/1" in self.slots:
@@ -91,68 +94,61 @@ class Plan:
             alike = list(variants)
             cell = alike[0].cell
             try:
-                situation = self._book.rules(cell.scenario, cell.crossed).situation(cell)
+                pool = pool_of(self._book, cell)
             except NoValueError as error:
                 self._obstacles |= {slot.name: error.problems[0].message.rstrip(".") for slot in alike}
                 continue
-            if situation.problems:
-                raise TaxonomyError(*situation.problems)
-            pool = Pool(situation, any(value.edge for value in cell.values.values()))
+            if pool.situation.problems:
+                raise TaxonomyError(*pool.situation.problems)
             yield from ((slot, pool) for slot in alike)
 
-    def _steer(self, scenario: Scenario) -> None:
-        if scenario in self._steered:
-            return
-        self._steered.add(scenario)
-        cases, stored = self.pools(scenario), self._kept.pop(scenario, {})
-        steering = Steering([pool for _, pool in cases], scenario.outcomes, Random(f"{self._seed}/{scenario.id}"))
+    def _drawing(self, scenario: Scenario) -> Drawing:
+        if scenario not in self._drawings:
+            seats = [Seat(slot.name, slot.cell, slot.variant, pool) for slot, pool in self.pools(scenario)]
+            scouting = Scouting(self._taxonomy, scenario, self._seed)
+            self._drawings[scenario] = drawing = Drawing(scouting, seats, self._kept.pop(scenario, {}))
+            self._numbers |= {seat.name: number for number, seat in enumerate(seats)}
+            if drawing.unmet:
+                self._warn(scenario, drawing.unmet, enough_variants(scouting, seats, drawing, self._suite.variants))
+        return self._drawings[scenario]
 
-        def drawn(case: int, target: Target) -> dict[str, Any]:
-            return self._draw(cases[case][0], cases[case][1].situation, target)
-
-        kept = {case: stored[slot.name] for case, (slot, _) in enumerate(cases) if slot.name in stored}
-        if any(kept[case] != drawn(case, steering.targets[case]) for case in steering.needed & kept.keys()):
-            steering.work_around(
-                {case: cases[case][1].situation.position(givens) for case, givens in kept.items()},
-                lambda case, target: cases[case][1].situation.position(drawn(case, target)),
-            )
-        for (slot, pool), target in zip(cases, steering.targets, strict=True):
-            self._aims[slot.name] = pool.situation, target
-        self._needed.update(cases[case][0].name for case in steering.needed)
-        if unmet := list(dict.fromkeys(steering.unmet)):
-            message = f"the suite '{self._suite.name}' has too few cells for {listing(unmet)}. Raise its `variants`."
-            self.warnings.append(Problem(scenario.place, message, "warning"))
-
-    def _draw(self, slot: Slot, situation: Situation, target: Target) -> dict[str, Any]:
-        return situation.draw(target, slot.cell, Random(f"{self._seed}/{slot.name}"))
+    def _warn(self, scenario: Scenario, unmet: list[str], enough: int | None) -> None:
+        named = [*unmet[:_NAMED], f"{len(unmet) - _NAMED} more"] if len(unmet) > _NAMED + 1 else unmet
+        remedy = f"Raise its `variants` to {enough}." if enough else "Add cells, or use `casegrid audit --fix`."
+        message = f"the suite '{self._suite.name}' has too few cells for {listing(named)}. {remedy}"
+        self.warnings.append(Problem(scenario.place, message, "warning"))
 
     def obstacle(self, slot: Slot) -> str | None:
         """Why the slot's givens cannot be drawn, if they cannot."""
         if slot.name in self._pinned:
             return None
-        self._steer(slot.cell.scenario)
+        self._drawing(slot.cell.scenario)
         return self._obstacles.get(slot.name)
 
     def givens(self, slot: Slot) -> dict[str, Any]:
         if obstacle := self.obstacle(slot):
             raise CasegridError(f"{slot.name} has no givens: {obstacle}.")
-        return dict(self._pinned[slot.name]) if slot.name in self._pinned else self._draw(slot, *self._aims[slot.name])
+        if slot.name in self._pinned:
+            return dict(self._pinned[slot.name])
+        return dict(self._drawing(slot.cell.scenario).givens(self._numbers[slot.name]))
 
     def draws(self, slot: Slot) -> dict[str | None, dict[str, Any]]:
         """Givens for each outcome that the slot's cell can have, by name."""
         if self.obstacle(slot):
             return {}
-        situation = self._aims[slot.name][0]
-        return {o.name if o else None: self._draw(slot, situation, found[0]) for o, found in situation.targets.items()}
+        situation, seed = pool_of(self._book, slot.cell).situation, f"{self._seed}/{slot.name}"
+        return {
+            outcome.name if outcome else None: situation.draw(found[0], slot.cell, Random(seed))
+            for outcome, found in situation.targets.items()
+        }
 
     def targets(self, scenario: Scenario) -> list[Target]:
         """What its cases aim for."""
-        self._steer(scenario)
-        return [self._aims[slot.name][1] for slot, _ in self.pools(scenario)]
+        return self._drawing(scenario).targets
 
     def is_needed(self, slot: Slot) -> bool:
-        """Whether the slot is the one matched to an outcome or a threshold's side, in a cell that has thresholds."""
+        """Whether the slot is the one to show up a mutant or, where its cell has thresholds, to meet a demand."""
         if slot.added_by:
             return True
-        self._steer(slot.cell.scenario)
-        return slot.name in self._needed and bool(self._aims[slot.name][0].edges)
+        needed = self._drawing(slot.cell.scenario).needed
+        return self._numbers.get(slot.name) in needed

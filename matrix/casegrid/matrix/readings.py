@@ -42,6 +42,7 @@ class Reader:
         self.conditions = [condition for condition, values in found.items() if values != set()]
         """Those that can be asked in these cells."""
         self._pooled = {condition for condition, values in found.items() if values and len(values) > DISTINCT_LIMITS}
+        self._limits: dict[Condition, Any] = {}  # those that no draw changes
         self._scope, self._readings = self.scope({}), dict[Condition, Reading]()
         self._behind = {
             domain.name: (
@@ -67,17 +68,18 @@ class Reader:
                     scope.pop(let, None)
                 for condition in stale:
                     readings.pop(condition, None)
-        for condition in conditions:
-            if condition not in readings:
-                readings[condition] = self._ask(condition, scope)
-        return [readings[condition] for condition in conditions]
+        return [readings.get(each) or readings.setdefault(each, self._ask(each, scope)) for each in conditions]
 
     def _ask(self, condition: Condition, scope: Scope) -> Reading:
         comparison, METER.steps = condition.comparison, 0
         try:
             if comparison is None:
                 return truthy(condition.test.closure(scope)), None
-            limit, measure = comparison.limit.closure(scope), comparison.measure.closure(scope)
+            if (limit := self._limits.get(condition)) is None:
+                limit = comparison.limit.closure(scope)
+                if not comparison.limit_is_drawn:
+                    self._limits[condition] = limit
+            measure = comparison.measure.closure(scope)
             holds = COMPARISONS[comparison.operator](measure, limit)
             if type(measure) not in NUMBERS or type(limit) not in NUMBERS:
                 return holds, None

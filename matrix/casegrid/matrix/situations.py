@@ -24,7 +24,7 @@ from casegrid.taxonomy.expressions.expression import RuleError, Scope
 from casegrid.taxonomy.model import Outcome, Scenario
 
 _T = TypeVar("_T")
-_PATHS = 5_000  # through one situation's rules
+PATHS = 5_000  # through one situation's rules
 _REGIONS_A_SIDE = 200
 
 # With no point on one side of a limit, a margin that would be on it: by operator, when it fails and holds.
@@ -131,7 +131,7 @@ class Situation:
     ) -> Iterator[tuple[_Trial, _T]]:
         """Calls `run` once for each combination of the regions that it turns out to look at."""
         waiting = deque([regions])
-        for _ in range(_PATHS):
+        for _ in range(PATHS):
             if not waiting:
                 return
             start = waiting.popleft()
@@ -139,7 +139,7 @@ class Situation:
             yield trial, run(trial)
             before = dict(start)
             for group, region in trial.regions.items():
-                if group not in start and len(waiting) < _PATHS:
+                if group not in start and len(waiting) < PATHS:
                     waiting += [{**before, group: other} for other in self.surveys[group].regions[1:]]
                     before[group] = region
 
