@@ -55,4 +55,7 @@ facts:
     short_of_stock:
       [out of stock, sold out, not in stock, no stock, none in stock, unavailable, not available, not currently,
        only, left, enough, insufficient, don't have, do not have, isn't in stock, aren't in stock]
+    falls_short:
+      [no, not, nothing, none, cannot, can't, unable, don't, doesn't, isn't, won't, wouldn't, sorry, unfortunately,
+       afraid, but, too, over, above, beyond, exceeds, more than, longer than, later than, miss, misses]
     dispatched: [shipped, dispatched, dispatch, on its way, in transit, left the warehouse, left our warehouse]

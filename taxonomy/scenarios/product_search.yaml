@@ -113,7 +113,7 @@ scenarios:
       over_price_cap:
         <<: *not_found
         when: complexity == "with_constraints" and matches[0].price > complexity.price_cap
-        must_include: {lowest price: "{{ matches[0].price }}"}
+        must_include: {lowest price: "{{ matches[0].price }}", that it is over the limit: "{{ wording.falls_short }}"}
         behavior: Says that nothing fits the ${{ complexity.price_cap }} limit, as the cheapest match costs ${{ matches[0].price | money }}.
       matched: &matched
         <<: *found

@@ -117,7 +117,7 @@ scenarios:
       too_slow:
         <<: *no_express
         when: complexity == "with_constraints" and days > complexity.deadline_days
-        must_include: {days in transit: "{{ days }}"}
+        must_include: {days in transit: "{{ days }}", that it misses the deadline: "{{ wording.falls_short }}"}
         behavior: Says that even express takes {{ days }} days, and so would miss the deadline.
       quoted: &quoted
         <<: *on_its_way
