@@ -1,7 +1,51 @@
 """Testing the suite itself."""
 
+from dataclasses import replace
+from typing import TYPE_CHECKING, Unpack
+
+from casegrid.errors import CasegridError
+from casegrid.generation.options import Options, check_options
+from casegrid.generation.stock import Stock
 from casegrid.project.base import Base
+from casegrid.project.generating import Generating
+from casegrid.project.reviewing import Reviewing
+
+if TYPE_CHECKING:
+    from casegrid.audit.inquest import Addition
+    from casegrid.audit.results import Audit
+
+_NOT_FOR_FIX = ("seed", "redo", "limit", "batch", "cases", "documents", "questions", "strategy")
 
 
 class Auditing(Base):
-    pass
+    def _audit(self, suite: str, *, to_fix: bool = False) -> "tuple[Audit, list[Addition]]":
+        from casegrid.audit.run import Auditor
+
+        with Reviewing(self.root)._stock(suite) as stock:
+            if type(stock) is not Stock:
+                raise CasegridError(f"The suite '{suite}' asks about documents, so it has no rules to audit.")
+            if to_fix and any(standing.action not in ("keep", "confirm") for standing in stock.standings):
+                raise CasegridError(
+                    f"Some cases are stale, and may do the job once they are mended. "
+                    f"Run `casegrid review {suite} --apply` first."
+                )
+            return Auditor(stock).run()
+
+    def audit(self, suite: str = "default", *, fix: bool = False, **options: Unpack[Options]) -> "Audit":
+        """Whether the stored cases would notice a wrong rule, or an agent that does nothing. It calls no model.
+
+        With `fix`, the cases that are lacking are added first, as one new version. `options` are those of `generate`
+        that concern their writer.
+        """
+        check_options(options)
+        if wrong := [name for name in _NOT_FOR_FIX if options.get(name)]:
+            raise CasegridError(f"An audit takes no option '{wrong[0]}'.")
+        audit, additions = self._audit(suite, to_fix=fix)
+        if not (fix and additions):
+            return audit
+        before = {case.id for case in self.cases(suite)}
+        report = Generating(self.root)._add_variants(suite, additions, by="audit", **options)
+        added = [case.id for case in self.cases(suite) if case.id not in before]
+        return replace(
+            self._audit(suite)[0], added=added, not_added=report.missing if len(added) < len(additions) else {}
+        )

@@ -1,0 +1,46 @@
+"""The kinds of cell in which to look for a case: the suite's own, and the others that the taxonomy has."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice, product
+
+from casegrid.matrix.cells import Cell, Matrix, axes_of
+from casegrid.matrix.demands import Pool, pool_of
+from casegrid.matrix.givens import NoValueError
+from casegrid.matrix.prospects import Prospects, kind_of, levels_read
+from casegrid.matrix.situations import RuleBook
+from casegrid.matrix.sweeping import Sweep
+from casegrid.taxonomy.model import Scenario
+
+POINTS = 20_000  # of the givens that one part of a rule reads, in one kind of cell
+_KINDS = 500
+
+
+class Ground:
+    """`cells` holds those of each kind. Unless it `is_whole`, there were too many kinds to take them all."""
+
+    def __init__(self, scenario: Scenario, cells: Iterable[Cell], book: RuleBook, *, any_draw: bool = False) -> None:
+        """With `any_draw`, no cell has to sit on a threshold."""
+        read, kinds = levels_read(scenario), defaultdict(list)
+        for cell in cells:
+            kinds[kind_of(cell, read)].append(cell)
+        self.is_whole = len(kinds) <= _KINDS
+        self.cells: dict[Prospects, list[Cell]] = {}
+        for kind, alike in islice(kinds.items(), _KINDS):
+            with suppress(NoValueError):
+                pool = pool_of(book, alike[0])
+                self.cells[Prospects(alike[0], Pool(pool.situation, pool.at_edge and not any_draw), kind)] = alike
+        self.sweeps = {each: Sweep(each, POINTS) for each in sorted(self.cells, key=lambda each: each.pool.at_edge)}
+
+
+def beyond(suite: Ground, scenario: Scenario, matrix: Matrix, book: RuleBook) -> Ground:
+    """The scenario's kinds of cell that `suite` lacks, or has only on thresholds or with some givens fixed."""
+    axes, read = axes_of(matrix.taxonomy, scenario), levels_read(scenario)
+    levels = [level for level in axes if level in read]
+    free = [each.cell for each in suite.cells if not (each.cell.crossed or each.on_edges_only)]
+    known = {tuple(cell.values[level] for level in levels) for cell in free}
+    rows = (row for row in product(*(axes[level] for level in levels)) if row not in known)
+    allowed = filter(None, (matrix.exclusions.complete(dict(zip(levels, row, strict=True)), axes) for row in rows))
+    cells = (Cell(scenario, values, {}) for values in islice(allowed, _KINDS + 1))
+    return Ground(scenario, cells, book, any_draw=True)
