@@ -184,6 +184,22 @@ def test_a_reference_run_that_disagrees_asks_for_a_person(shop, tmp_path):
     assert {id: action for id, (action, _) in found.items()} == dict.fromkeys(late, "confirm")
 
 
+@pytest.mark.parametrize("change", ["taxonomy", "table", "cases"])
+def test_scoring_trusts_a_finding_that_nothing_is_stale_only_while_nothing_has_changed(shop, project, change):
+    case = next(case for case in stored(shop) if case["given"]["age"] == 30)
+    traces = [{"case_id": case["id"], "messages": [{"role": "assistant", "content": "No."}], "actions": []}]
+    assert shop.score(traces=traces, save=False).results[0].verdict == "fail"
+    project(
+        SHOP.replace("0.10", "0.20") if change == "taxonomy" else SHOP,
+        table(TABLE.replace(".", "1.") if change == "table" else TABLE),
+    )
+    if change == "cases":
+        save(shop, [case | {"given": case["given"] | {"age": 31}}])
+    for _ in range(2):
+        assert shop.score(traces=traces, save=False).results[0].verdict == "stale"
+        shop.generate()
+
+
 def test_a_mistake_in_the_rules_is_an_error_and_not_work(shop, project):
     with pytest.raises(TaxonomyError, match="cannot work out"):
         project(SHOP.replace("fee: 0.10", "fee: high")).review()

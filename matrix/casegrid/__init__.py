@@ -13,7 +13,13 @@ if TYPE_CHECKING:
     from casegrid.documents.selection import Strategy
     from casegrid.documents.splitting import Splitter
     from casegrid.errors import CasegridError, ModelError, Problem, RequestError, TaxonomyError
+    from casegrid.evaluation.comparison import Comparison
     from casegrid.evaluation.driving.options import RunOptions
+    from casegrid.evaluation.results import Check, Result
+    from casegrid.evaluation.runs import SavedRun
+    from casegrid.evaluation.scores import Scores
+    from casegrid.evaluation.traces import Call, Trace
+    from casegrid.evaluation.verdicts import Scorer
     from casegrid.exports.run import ExportReport
     from casegrid.generation.explaining import Explanation
     from casegrid.generation.filtering.run import FilterReport, filter_table
@@ -31,9 +37,12 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Applied",
+    "Call",
     "Case",
     "CasegridError",
     "Change",
+    "Check",
+    "Comparison",
     "Coverage",
     "Decided",
     "Decision",
@@ -56,11 +65,16 @@ __all__ = [
     "Prompt",
     "Report",
     "RequestError",
+    "Result",
     "Review",
     "RunOptions",
+    "SavedRun",
+    "Scorer",
+    "Scores",
     "Splitter",
     "Strategy",
     "TaxonomyError",
+    "Trace",
     "Usage",
     "Version",
     "filter_table",
@@ -79,7 +93,13 @@ _HOMES = {
     "documents.selection": ("Strategy",),
     "documents.splitting": ("Splitter",),
     "errors": ("CasegridError", "ModelError", "Problem", "RequestError", "TaxonomyError"),
+    "evaluation.comparison": ("Comparison",),
     "evaluation.driving.options": ("RunOptions",),
+    "evaluation.results": ("Check", "Result"),
+    "evaluation.runs": ("SavedRun",),
+    "evaluation.scores": ("Scores",),
+    "evaluation.traces": ("Call", "Trace"),
+    "evaluation.verdicts": ("Scorer",),
     "exports.run": ("ExportReport",),
     "generation.explaining": ("Explanation",),
     "generation.filtering.run": ("FilterReport", "filter_table"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date
+from pathlib import Path
 from typing import NamedTuple
 
 import orjson
@@ -10,6 +11,7 @@ from casegrid.dataset.history import LOG, Held, History, Version, delta_name, di
 from casegrid.dataset.lines import Span, Spools
 from casegrid.dataset.manifest import Manifest
 from casegrid.dataset.store import MANIFEST, Store, manifest_text
+from casegrid.digests import files_digest
 
 BY_HAND = "cases.jsonl was edited by hand"
 FIRST_KEPT = "the earliest version that was kept"
@@ -21,6 +23,11 @@ class Note(NamedTuple):
     date: date
     causes: list[str]
     by: str | None = None
+
+
+def verified(manifest: Manifest, cases: Path) -> list[str]:
+    """Completes the manifest's note that no case is stale, if it has one."""
+    return [manifest.verified[0], files_digest([cases])] if manifest.verified else []
 
 
 def commit(
@@ -59,6 +66,6 @@ def commit(
         staging.write(LOG, [orjson.dumps(version.model_dump()) + b"\n" for version in log])
         for name, chunks in files.items():
             staging.write(name, chunks)
-        manifest = manifest.model_copy(update={"version": number})
+        manifest = manifest.model_copy(update={"version": number, "verified": verified(manifest, staging.draft)})
         staging.write(MANIFEST, [manifest_text(manifest)])
     return manifest

@@ -36,6 +36,8 @@ class Manifest(Format):
     missing: dict[str, list[str]]
     """The ids of planned cases that are not written, by reason."""
     baselines: dict[str, Baseline] = {}
+    verified: list[str] = []
+    """Where no case was stale: digests of casegrid's version with the taxonomy's files, and of the cases."""
     first_values: dict[str, str] = {}
     """For each level that was added after some cases were written, the value that those take."""
     declared: bool = True

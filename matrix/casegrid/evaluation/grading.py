@@ -11,11 +11,10 @@ from casegrid.dataset.store import Store
 from casegrid.evaluation.results import Result
 from casegrid.evaluation.traces import Trace
 from casegrid.evaluation.verdicts import Scorer
-from casegrid.generation.assessing import Assessor
 from casegrid.generation.forking import processes, side_by_side
+from casegrid.generation.opening import assessor_of
 from casegrid.models.endpoint import Endpoint
 from casegrid.models.protocol import Model
-from casegrid.taxonomy.expressions.expression import RuleError
 from casegrid.taxonomy.model import Taxonomy
 
 _WORTH_FORKING = 2000  # traces
@@ -33,22 +32,11 @@ class Graded(NamedTuple):
 class Grader:
     def __init__(self, taxonomy: Taxonomy, suite: str, traces: Mapping[str, list[Trace]], similarity: float) -> None:
         self._store, self._traces = Store(taxonomy.root, suite), traces
-        self._scorer, self._assessor = (
-            Scorer(taxonomy, similarity=similarity),
-            Assessor(taxonomy, taxonomy.suite(suite)),
-        )
-
-    def _why_stale(self, line: Line) -> str | None:
-        if line.case.ground_truth.answer is not None and line.case.provenance.truth_digest is not None:
-            return None  # it was written from documents, which the rules know nothing of
-        try:
-            return ", ".join(self._assessor.assess(line.case, line.data).causes) or None
-        except RuleError as error:
-            return str(error)
+        self._scorer, self._assessor = Scorer(taxonomy, similarity=similarity), assessor_of(taxonomy, suite)
 
     def _graded(self, line: Line) -> Graded:
         case, traces = line.case, self._traces.get(line.case.id, [])
-        stale = self._why_stale(line) if traces else None
+        stale = self._assessor.why_stale(case, line.data) if traces else None
         results = [self._scorer.score(case, trace, stale=stale) for trace in traces]
         return Graded(case.id, line.span, words_digest(case.customer_request, case.customer_follow_ups), results)
 

@@ -1,11 +1,15 @@
 """What today's taxonomy means for one stored case. Its truth is always computed afresh, so no change can be missed."""
 
 from dataclasses import replace
+from functools import cached_property
+from importlib.metadata import version
 from typing import Literal, NamedTuple
 
 from casegrid.dataset.case import Case
 from casegrid.dataset.changes import same
 from casegrid.dataset.digests import has_own_truth, has_own_words, is_as_given, stored_truth, truth_digest
+from casegrid.dataset.store import Store
+from casegrid.digests import digest, files_digest
 from casegrid.generation.aging import word_causes
 from casegrid.generation.alignment import aligned
 from casegrid.generation.cases import agents_in
@@ -43,6 +47,18 @@ def _waived(case: Case) -> list[str]:
 class Assessor(Restoring):
     forks = True
     """Whether a survey gains from several processes."""
+
+    @cached_property
+    def inputs(self) -> str | None:
+        """A digest of all that an assessment rests on besides the case, if that is only the taxonomy."""
+        return digest([version("casegrid"), files_digest(self.taxonomy.files)]) if type(self) is Assessor else None
+
+    @cached_property
+    def _is_verified(self) -> bool:
+        """Whether a command that assessed every case found none stale, and nothing has changed since."""
+        manifest = (store := Store(self.taxonomy.root, self.suite.name)).manifest()
+        noted = manifest.verified if manifest else []
+        return noted[:1] == [self.inputs] and store.path.exists() and noted[1:] == [files_digest([store.path])]
 
     def _moves(self, case: Case, part: str) -> tuple[str, ...]:
         return tuple(map(str, self.sources.moves(case.freshness.depends_on.get(part, {}), case.cell)))
@@ -139,7 +155,9 @@ class Assessor(Restoring):
         return fresh, mended(self, case, data, fresh, by_rules=job.annotation.ground_truth is not None)
 
     def why_stale(self, case: Case, data: Json | None = None) -> str | None:
-        """Why a system should not be held to this case any more, if it should not."""
+        """Why a system should not be held to this case any more, if it should not. The case is a stored one."""
+        if self._is_verified:
+            return None
         try:
             return ", ".join(self.assess(case, data or case.model_dump(exclude_unset=True)).causes) or None
         except RuleError as error:

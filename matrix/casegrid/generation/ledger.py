@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from casegrid.dataset.case import Case
-from casegrid.dataset.commits import Note, commit
+from casegrid.dataset.commits import Note, commit, verified
 from casegrid.dataset.lines import texts_in
 from casegrid.dataset.manifest import FORMAT_VERSION, Baseline, Counts, Manifest
 from casegrid.dataset.store import ARCHIVE, MANIFEST, REJECTED, manifest_text
@@ -52,8 +52,6 @@ class Ledger:
     def __init__(self, stock: Stock, opens: Callable[[str, Standing | None], bool], *, exact: bool) -> None:
         self.stock, self._opens, self.exact = stock, opens, exact
         self.postings = Postings({}, {}, {})
-        self.leaves_stale = True
-        """Whether a stored case that stays may be out of date."""
         self._amended: dict[str, Entry | None] = {}  # by id; None for a case that leaves
         self._appended: dict[str | int, Entry] = {}
         self._archived: list[Entry] = []
@@ -170,8 +168,14 @@ class Ledger:
         }
         return {id: baselines[id] for id in sorted(baselines) if id in by_scenario}
 
+    def _leaves_none_stale(self, balance: Balance) -> bool:
+        """What people decide or bring is not assessed, so it counts as possibly stale."""
+        new = {entry.id for entry in balance.new}
+        return not self.exact and all(each.action == "keep" or each.entry.id in new for each in self.stock.standings)
+
     def _files(self, balance: Balance) -> dict[str, Iterable[bytes]]:
-        store, current = self.stock.store, not self.leaves_stale or len(balance.new) == len(balance.entries)
+        store, all_new = self.stock.store, len(balance.new) == len(balance.entries)
+        current = self._leaves_none_stale(balance) and (self.exact or all_new)
         earlier = (text + b"\n" for text, _ in texts_in(store.archive) if text not in self._revived)
         added = store.read([entry.span for entry in self._archived], self.stock.spools)
         archive = {ARCHIVE: chain(earlier, added)} if self._archived or self._revived else {}
@@ -202,6 +206,7 @@ class Ledger:
             missing=balance.missing,
             baselines=self._baselines(balance.entries),
             declared=stock.suite.name in stock.taxonomy.suites,
+            verified=[stock.inputs] if stock.inputs and self._leaves_none_stale(balance) else [],
             first_values={level: stock.assessor.first_values[level] for level in sorted(lacking)},
             budget=stock.budget,
         )
@@ -209,7 +214,9 @@ class Ledger:
             return commit(
                 stock.store, [entry.span for entry in entries], stock.spools, manifest, note, self._files(balance)
             )
-        manifest = manifest.model_copy(update={"version": manifest.version or 1})
+        manifest = manifest.model_copy(
+            update={"version": manifest.version or 1, "verified": verified(manifest, stock.store.path)}
+        )
         if manifest != before:
             replace_file(stock.store.staging.path(MANIFEST), [manifest_text(manifest)])
         return manifest

@@ -62,6 +62,10 @@ class Revision(Ledger):
         self._to_retire.append((standing, causes))
         self._steps.append(_Step("retire", causes))
 
+    def _leaves_none_stale(self, balance: Balance) -> bool:
+        done = {entry.id for entry in balance.new} | self._amended.keys()
+        return all(each.action == "keep" or each.entry.id in done for each in self.stock.standings)
+
     def commit(self, balance: Balance, note: Note) -> Manifest | None:
         unfinished = set()
         for name, step in self._to_write.items():
@@ -71,7 +75,6 @@ class Revision(Ledger):
                 self.left.setdefault(reason, []).append(self.stock.id_for(name))
                 unfinished.add(self.stock.plan.slots[name].cell.scenario.id)
         self.postings.gaps.update({id: gaps for id, gaps in self.gaps.items() if id not in unfinished})
-        self.leaves_stale = bool(self.left) or any(each.action == "confirm" for each in self.stock.standings)
         counts = Counter((cause, action) for action, causes in self._steps for cause in causes)
         causes = [f"{cause}: {number:,} {_DONE[action]}" for (cause, action), number in counts.items()]
         return super().commit(balance, Note(self._today, causes or ["what the cases read was noted afresh"], self._by))

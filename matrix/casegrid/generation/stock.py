@@ -51,6 +51,7 @@ class Stock:
         self.store, self.spools = Store(self.taxonomy.root, self.suite.name), Spools(resources)
         if cases and self.suite.cases:
             raise CasegridError(f"The suite '{self.suite.name}' has `cases: {self.suite.cases}`. Change it there.")
+        self.inputs = assessor.inputs  # now, since the files may be edited while a model writes
         self._survey()
         self.seed = self.store.seed() if seed is None else seed
         self.budget = cases or (self.manifest.budget if self.manifest else None)

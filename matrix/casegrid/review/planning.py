@@ -1,11 +1,10 @@
 """Works out a review: what each stored case needs, and what has to be written."""
 
-import hashlib
 from collections.abc import Mapping
 from datetime import date
-from typing import Any, cast
+from typing import cast
 
-from casegrid.digests import digest
+from casegrid.digests import digest, files_digest
 from casegrid.generation.entries import Standing
 from casegrid.generation.revising import Revision
 from casegrid.generation.stock import Stock
@@ -50,12 +49,10 @@ def _citation_doubts(stock: Stock) -> dict[str, str]:
 
 
 def _inputs(stock: Stock, findings: list[Finding]) -> str:
-    hashes: list[Any] = [[f.id, f.action] for f in findings if f.action not in ("keep", "confirm")]
-    hashes += [hashlib.sha256(b"".join(chunks)).hexdigest() for chunks in stock.files(current=True).values()]
-    for path in (*stock.taxonomy.files, *sorted(stock.taxonomy.root.glob("templates/*.jinja")), stock.store.path):
-        with path.open("rb") as file:
-            hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
-    return digest(hashes)
+    prompts = sorted(stock.taxonomy.root.glob("templates/*.jinja"))
+    files = files_digest([*stock.taxonomy.files, *prompts, stock.store.path])
+    documents = [b"".join(chunks).decode() for chunks in stock.files(current=True).values()]
+    return digest([files, documents, [[f.id, f.action] for f in findings if f.action not in ("keep", "confirm")]])
 
 
 def plan_review(revision: Revision, today: date, disagreements: Mapping[str, str]) -> Review:
