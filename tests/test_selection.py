@@ -152,6 +152,12 @@ def test_a_budget_follows_weights_and_its_dataset_is_complete(project):
     assert not made.generate().missing
 
 
+def test_matrix_shows_the_budget_that_generate_was_given(project, cli):
+    project(SHOP)
+    cli("generate", "--cases", 4)
+    assert cli("matrix").out.startswith("default: 1 x 2 x 3 = 6 cells, 4 chosen\n")
+
+
 def test_a_budget_counts_variants(project):
     coverage = project(covered(cases=17, variants=2)).coverage()
     assert (coverage.cells, coverage.cases) == (8, 16)

@@ -2,13 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from casegrid.dataset.store import Store
-from casegrid.matrix.cells import Cell, Matrix, matrix_of
+from casegrid.matrix.cells import Matrix, matrix_of
 from casegrid.matrix.coverage import Coverage, coverage_of
 from casegrid.matrix.covering.figures import check_request
 from casegrid.matrix.situations import RuleBook
@@ -21,24 +19,15 @@ if TYPE_CHECKING:
 class Matrices(Base):
     def _shown(self, suite: str, strength: int | None, cases: int | None) -> Matrix:
         """The matrix that `generate` would fill."""
-        book = RuleBook()
-        taxonomy = self._load(book)[0]
-        own, store = taxonomy.suite(suite), Store(self.root, suite)
-
-        def stored() -> Iterator[Cell]:
-            from casegrid.generation.existing import GoneError, Restorer
-
-            restorer = Restorer(taxonomy, own, book)
-            for line in store.lines():
-                with suppress(GoneError):
-                    yield restorer.cell(line.case)
-
+        taxonomy = self._load(RuleBook())[0]
+        own, manifest = taxonomy.suite(suite), Store(self.root, suite).manifest()
         # A full product's dataset has every cell, which would leave `strength` and `cases` nothing to show.
-        if not (own.strength or own.cases):
+        if not (own.strength or own.cases or (manifest and manifest.budget)):
             return matrix_of(taxonomy, suite, strength=strength, cases=cases)
-        manifest = store.manifest()
-        planned = chain.from_iterable(manifest.missing.values()) if manifest else ()
-        return matrix_of(taxonomy, suite, stored(), planned=planned, strength=strength, cases=cases)
+        from casegrid.generation.restoring import Restoring
+        from casegrid.generation.stock import stored_matrix
+
+        return stored_matrix(Restoring(taxonomy, own), cases=cases, strength=strength)
 
     def coverage(self, suite: str = "default", *, strength: int | None = None, cases: int | None = None) -> Coverage:
         """The suite's arithmetic, and how its cells spread over the levels. `strength` and `cases` replace its own."""
