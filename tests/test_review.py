@@ -279,6 +279,17 @@ class TestWithAModel:
         generated(project(taxonomy(40)), model=Actor())
         assert work(project(taxonomy(55))) == {"s/guest/1": ("rewrite", "quoted 40 -> 55")}
 
+    def test_words_state_a_quantity_that_only_another_outcome_reads(self, project):
+        def taxonomy(days, quantity):
+            sent = {"when": "age <= days", "should_complete": True, "state": {"sent": "{{ complexity.quantity }}"}}
+            levels = {"complexity": {"many": {"quantity": quantity}}}
+            return one_scenario({"age": [10]}, {"sent": sent, "late": None}, levels=levels, facts={"days": days})
+
+        [case] = generated(project(taxonomy(7, 3)), model=Actor())
+        assert (case["ground_truth"]["outcome"], "My quantity is 3" in case["customer_request"]) == ("late", True)
+        assert work(project(taxonomy(14, 3))) == {"s/many/1": ("reannotate", "days 7 -> 14")}
+        assert work(project(taxonomy(14, 4))) == {"s/many/1": ("rewrite", "complexity[many].quantity 3 -> 4")}
+
     def test_a_draft_waits_for_a_person_and_again_when_a_fact_moves(self, project):
         text = "facts: {days: 30}\nlevels: {category: [returns]}\n"
         generated(shop := project(text), model=Actor())

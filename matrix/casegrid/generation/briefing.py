@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from casegrid.generation.gates.folding import holds
 from casegrid.generation.gates.languages import LANGUAGE_LEVELS
 from casegrid.generation.jobs import Job, Mention, spoken
 from casegrid.taxonomy.expressions.expression import Expression
+from casegrid.taxonomy.expressions.meter import Reads
 from casegrid.taxonomy.expressions.printing import show
 from casegrid.taxonomy.expressions.values import NUMBERS
 from casegrid.taxonomy.model import Scenario, expressions_in
@@ -22,7 +23,8 @@ class Unheld(NamedTuple):
 
     names: frozenset[str]
     givens_in_goal: list[str]
-    held_paths: frozenset[str]
+    counts: list[str]
+    """The attributes of `complexity` that some outcome reads. Words must fit whichever outcome a change leads to."""
 
 
 @lru_cache(maxsize=10_000)
@@ -31,16 +33,32 @@ def unheld(scenario: Scenario) -> Unheld:
     held_names = scenario.names_behind(held)
     held += [let for name, let in scenario.lets.items() if name in held_names]
     names, in_goal = scenario.names_behind(scenario.deciding()) - held_names, scenario.names_behind([scenario.goal])
+    behind = scenario.names_behind(scenario.deciding())
+    deciding = [*scenario.deciding(), *(let for name, let in scenario.lets.items() if name in behind)]
+    paths = dict.fromkeys(path for expression in deciding for path in expression.references.paths)
+    held_paths = {path for expression in held for path in expression.references.paths}
     return Unheld(
         frozenset(names),
         [name for name in scenario.givens if name in names and name in in_goal],
-        frozenset(".".join(map(str, path)) for expression in held for path in expression.references.paths),
+        [path[1] for path in paths if path[0] == "complexity" and len(path) == 2 and path not in held_paths],
     )
+
+
+def counts_read(job: Job) -> Reads:
+    """Other levels' numbers are as likely policy, and one of a thing goes without saying."""
+    if (complexity := job.cell.values.get("complexity")) is None:
+        return {}
+    found: dict[str, Any] = {key: complexity.attributes.data.get(key) for key in unheld(job.cell.scenario).counts}
+    return {
+        (complexity.attributes, key): value
+        for key, value in found.items()
+        if type(value) in NUMBERS and value > 1 and str(key).isidentifier()
+    }
 
 
 def _extra_mentions(job: Job) -> Iterator[Mention]:
     scenario, values = job.cell.scenario, job.cell.values
-    names, givens, held_paths = unheld(scenario)
+    names, givens, _ = unheld(scenario)
 
     def mention(source: str, value: object) -> Mention:
         return Mention(Expression.parse(source, scenario.place), value)
@@ -53,11 +71,8 @@ def _extra_mentions(job: Job) -> Iterator[Mention]:
     for level, value in values.items():
         if level in names and level not in _UNSPOKEN_LEVELS and len(value.siblings) > 1:
             yield mention(level, value.id.replace("_", " "))
-    for (owner, key), value in job.attribute_reads().items():
-        # Other levels' numbers are as likely policy. One of a thing goes without saying.
-        countable = type(value) in NUMBERS and value > 1 and owner.path == "complexity" and str(key).isidentifier()
-        if countable and (path := owner.path_to(key)) not in held_paths:
-            yield mention(path, value)
+    for (owner, key), value in counts_read(job).items():
+        yield mention(owner.path_to(key), value)
 
 
 def briefed(job: Job) -> Job:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from casegrid.errors import Problem, TaxonomyError
+from casegrid.generation.briefing import counts_read
 from casegrid.generation.drafts import drafted_words
 from casegrid.generation.jobs import Job, Words
 from casegrid.generation.prompt_files import PromptFiles
@@ -106,7 +107,7 @@ class Prompter:
         if not job.cell.scenario.outcomes:
             return drafted_words(self._taxonomy, job, read_reply(DraftReply, data))
         reply = read_reply(WordsReply, data)
-        return Words(reply.customer_request, reply.follow_ups(), {})
+        return Words(reply.customer_request, reply.follow_ups(), counts_read(job))
 
     def question(self, job: Job, about: str = "", feedback: list[str] | None = None) -> Question:
         """Its answer is `Words`. `feedback` is what the gates said of each earlier wording."""
