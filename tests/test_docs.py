@@ -2,13 +2,10 @@ import re
 
 import pytest
 
+from support.pages import block
 from support.projects import REPOSITORY, generated
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-
-
-def block(page, language):
-    return re.search(rf"```{language}\n(.*?)```", (REPOSITORY / page).read_text("utf-8"), re.DOTALL)[1]
 
 
 def test_the_readmes_rule_gives_the_days_it_says(project):

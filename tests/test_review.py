@@ -29,6 +29,27 @@ def test_a_fresh_dataset_has_no_work(shop, cli):
     assert (result.code, {case["action"] for case in json.loads(result.out)["cases"]}) == (0, {"keep"})
 
 
+@pytest.mark.parametrize("cross", [False, True])
+@pytest.mark.parametrize(
+    ("given", "crossed"),
+    [
+        ([40, 99.99], [99.99]),
+        ([{"size": 1.5, "tags": [0.1, "a"]}, {"size": 2, "tags": []}], [{"size": 1.5, "tags": [0.1, "a"]}]),
+        ([True, 1, "1", None], [True]),
+        ([[1, 2.5], []], [[1, 2.5]]),
+        ({"min": 0.05, "max": 9.95, "step": 0.1}, [0.15, 20]),
+        ({"from": "catalog"}, [1.5]),
+        ({"from": "catalog", "count": 2}, [[2, 1.5]]),
+        ({"fake": "address"}, ["1 Main St."]),
+    ],
+)
+def test_every_kind_of_given_is_read_back_as_it_was_drawn(project, given, crossed, cross):
+    taxonomy = one_scenario({"x": given}, {"ok": None}, levels={"persona": list("abcdef")})
+    taxonomy["suites"]["default"]["cross"] = {"x": crossed} if cross else {}
+    before = generated(shop := project(taxonomy, table("sku,name\n1.5,Lamp\n2,Desk\n3.25,Rug\n")))
+    assert (work(shop), shop.apply_review(today=TODAY).version, stored(shop)) == ({}, 1, before)
+
+
 def test_a_longer_window_is_named_with_its_values_and_nothing_is_changed(shop, project, cli):
     [flipped] = ids(stored(shop), lambda case: 30 < case["given"]["age"] <= 45)
     before = snapshot(project(LONGER).root)

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from casegrid.audit.results import Audit
     from casegrid.dataset.case import Case
     from casegrid.dataset.changes import Change
     from casegrid.dataset.history import Version
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from casegrid.generation.options import Options
     from casegrid.generation.report import Estimate, Report
     from casegrid.matrix.coverage import Coverage
+    from casegrid.matrix.covering.figures import Covering
+    from casegrid.matrix.pict.rows import PictArray
     from casegrid.models.endpoint import Endpoint
     from casegrid.models.protocol import Model, Prompt
     from casegrid.models.usage import Usage
@@ -37,6 +40,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Applied",
+    "Audit",
     "Call",
     "Case",
     "CasegridError",
@@ -44,6 +48,7 @@ __all__ = [
     "Check",
     "Comparison",
     "Coverage",
+    "Covering",
     "Decided",
     "Decision",
     "Diff",
@@ -60,6 +65,7 @@ __all__ = [
     "ModelError",
     "Options",
     "Passage",
+    "PictArray",
     "Problem",
     "Project",
     "Prompt",
@@ -84,6 +90,7 @@ __all__ = [
 
 # Names are imported on first use, so that `casegrid --help` does not wait for pydantic and Jinja.
 _HOMES = {
+    "audit.results": ("Audit",),
     "dataset.case": ("Case",),
     "dataset.changes": ("Change",),
     "dataset.history": ("Version",),
@@ -106,6 +113,8 @@ _HOMES = {
     "generation.options": ("Options",),
     "generation.report": ("Estimate", "Report"),
     "matrix.coverage": ("Coverage",),
+    "matrix.covering.figures": ("Covering",),
+    "matrix.pict.rows": ("PictArray",),
     "models.endpoint": ("Endpoint",),
     "models.protocol": ("Model", "Prompt"),
     "models.usage": ("Usage",),

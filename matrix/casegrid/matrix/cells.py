@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from casegrid.errors import Problem, TaxonomyError
 from casegrid.matrix.covering.figures import check_request
 from casegrid.matrix.exclusions import Exclusions, Values
-from casegrid.matrix.givens import UnknownValueError, domains_of
+from casegrid.matrix.givens import UnknownValueError, as_stored, domains_of
 from casegrid.taxonomy import limits
-from casegrid.taxonomy.expressions.values import LevelValue, Row, plain
+from casegrid.taxonomy.expressions.values import LevelValue, Row
 from casegrid.taxonomy.model import Scenario, Suite, Taxonomy
 from casegrid.taxonomy.source import id_text
 
@@ -25,7 +25,7 @@ def reference(value: Any) -> Any:
     """A crossed value as JSON data, with a row's key standing for the row."""
     if isinstance(value, list):
         return [reference(item) for item in value]
-    return plain(value.key if isinstance(value, Row) else value)
+    return as_stored(value.key if isinstance(value, Row) else value)
 
 
 def label(value: Any) -> str:

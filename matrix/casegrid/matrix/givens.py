@@ -72,12 +72,21 @@ class Domain:
         return None
 
 
+def as_stored(value: Any) -> Any:
+    """A suite's `cross` has exact decimals, where a stored case has JSON's numbers."""
+    if isinstance(value, dict):
+        return {str(key): as_stored(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(as_stored, value))
+    return value if isinstance(value, float) else plain(value)
+
+
 class Choices(Domain):
     def pool(self, scope: Scope) -> Sequence[Any]:
         return self.given.choices or ()
 
     def restore(self, stored: Any) -> Any:
-        choices, wanted = self.given.choices or [], plain(stored)
+        choices, wanted = self.given.choices or [], as_stored(stored)
         for choice in choices:
             if plain(choice) == wanted and isinstance(choice, bool) == isinstance(stored, bool):
                 return choice

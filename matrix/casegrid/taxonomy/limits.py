@@ -11,4 +11,3 @@ MAGNITUDE = 10**18
 RANGE_VALUES = 10**9  # of a {min, max} given
 ROWS_DRAWN = 1_000  # by a given's `count`
 CELLS = 10_000_000
-COMBINATIONS = 1_000_000  # that a suite with `strength` has to cover
