@@ -55,10 +55,11 @@ class Results:
         }
 
     def of_case(self, id: str) -> dict[str, Any] | None:
-        """How the case fared, with what the system did in the first few trials that it did not pass."""
+        """How the case fared, with what the system did in a trial for each way that it did not pass."""
         if not (tally := self.latest.cases.get(id)):
             return None
-        short = [result for result in tally.results if not result.passed][:_MOST_TRIALS]
+        firsts = {result.reason: result for result in reversed(tally.results) if not result.passed}
+        short = sorted(firsts.values(), key=lambda result: result.trial)[:_MOST_TRIALS]
         return {"passed": tally.passed, "total": len(tally.results), "trials": list(map(self._trial, short))}
 
     @cached_property

@@ -17,7 +17,7 @@ function findingNote({ action, causes, changes }) {
   const side = (tag, value) => h("td", value === null ? h("span.muted", "nothing") : h(tag, written(value)));
   const table = h("table.changes",
     h("thead", h("tr", ["Field", "Before", "After"].map((title) => h("th", { scope: "col" }, title)))),
-    h("tbody", changes.map((change) => h("tr", h("th", { scope: "row" }, change.field.replace(/^ground_truth\./, "")), side("del", change.before), side("ins", change.after)))),
+    h("tbody", changes.map((change) => h("tr", h("th", { scope: "row" }, breakable(change.field.replace(/^ground_truth\.(task_completion\.)?/, ""))), side("del", change.before), side("ins", change.after)))),
   );
   return [
     h(`div.note.${tone}`,
@@ -60,17 +60,20 @@ function caseDetail({ case: stored, finding, run, source }) {
     `Review due on ${freshness.due_on}`,
   ];
   return [
-    h("h3", stored.id),
+    h("h3", breakable(stored.id)),
     h("ul.levels", Object.entries(stored.cell).map(([level, value]) => h("li", h("span.muted", `${level} `), value))),
     findingNote(finding),
     h("div.sides",
+      part("Conversation", h("ol.turns", said.map((text, number) => turn(number ? `Follow-up ${number}` : "Opening", text)))),
+      h("div.truth",
+        part(source === "rules" ? "Ground truth" : `Ground truth, from ${source}`, expected(stored)),
+        source === "rules" && ruleFired(stored, finding),
+      ),
       h("div",
-        part("Conversation", h("ol.turns", said.map((text, number) => turn(number ? `Follow-up ${number}` : "Opening", text)))),
         part("Latest run", run && runNote(run)),
         part("Given", valueList(flattened(stored.given))),
         part("Earlier decisions", freshness.decisions?.length > 0 && h("ul.earlier", freshness.decisions.map(earlierDecision))),
       ),
-      h("div", part(source === "rules" ? "Ground truth" : `Ground truth, from ${source}`, expected(stored)), source === "rules" && ruleFired(stored, finding)),
     ),
     fold("Backend setup", valueList(flattened(stored.setup))),
     fold("Everything the truth read", valueList(Object.entries(freshness.depends_on.truth))),

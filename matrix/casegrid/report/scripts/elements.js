@@ -46,5 +46,6 @@ function flattened(mapping, prefix = "") {
 }
 
 const valueList = (pairs) => terms(pairs.map(([name, value]) => [name, written(value)]), "dl.values");
+const breakable = (name) => name.split(/(?<=[_/])/).map((piece) => [piece, h("wbr")]);
 const badge = (text, tone) => h(`span.badge.${tone}`, text);
 const announce = (text) => fill(byId("announcer"), text);

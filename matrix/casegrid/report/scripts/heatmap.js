@@ -51,7 +51,7 @@ function drawHeatMap() {
   const allColumns = ordered([...grid.values()].flatMap((row) => [...row.keys()]));
   const [rows, columns] = [allRows.slice(0, MOST_ROWS), allColumns.slice(0, MOST_COLUMNS)];
   const most = Math.max(...rows.flatMap((row) => columns.map((column) => grid.get(row).get(column)?.cases ?? 0)));
-  const name = (facet, code) => (facet.values[code] ?? "(none)").split(/(?<=_)/).map((part) => [part, h("wbr")]);
+  const name = (facet, code) => breakable(facet.values[code] ?? NO_VALUE);
   const filter = (facet, code) => [facet.key, facet.values[code] ?? NO_VALUE];
   byId("map").dataset.measure = byId("map-measure").value;
   fill(
