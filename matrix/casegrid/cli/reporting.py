@@ -26,6 +26,9 @@ def report(
         Option("--output", "-o", metavar="FILE", help="An .html or .md file; by default reports/SUITE.html."),
     ] = None,
     format: Annotated[Format | None, Option(help="With no --output, markdown is printed.")] = None,
+    audit: Annotated[
+        bool | None, Option(help="Include the audit; by default in HTML, up to 5,000 cases, none stale.")
+    ] = None,
     today: Today = None,
     as_json: AsJson = False,
 ) -> None:
@@ -33,7 +36,7 @@ def report(
     project = casegrid.Project(context.obj)
     if output is None and format is not Format.markdown:
         output = project.root / "reports" / f"{suite}.html"
-    made = project.report(suite, output=output, format=format.value if format else None, today=day(today))
+    made = project.report(suite, output=output, format=format.value if format else None, audit=audit, today=day(today))
     if as_json:
         shown = {"path": made.path} if made.path else {"text": made.text}
         say_json([{"headline": made.headline, "steps": made.steps, **shown}], indent=True)

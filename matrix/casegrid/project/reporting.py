@@ -11,6 +11,8 @@ from casegrid.project.reviewing import Reviewing
 if TYPE_CHECKING:
     from casegrid.report.output import Format, Report
 
+_MOST_AUDITED = 5000
+
 
 class Reporting(Reviewing, Auditing):
     def report(
@@ -19,15 +21,21 @@ class Reporting(Reviewing, Auditing):
         *,
         output: str | os.PathLike[str] | None = None,
         format: "Format | None" = None,
+        audit: bool | None = None,
         today: date | None = None,
     ) -> "Report":
         """The suite's state as one HTML page or a Markdown summary, saved to `output` if that is given.
 
-        With no `format`, the ending of `output` decides, and HTML is the default.
+        With no `format`, the ending of `output` decides, and HTML is the default. The audit takes seconds and
+        says little of stale cases, so by default it is only in a page of up to 5,000 cases with none stale.
         """
-        from casegrid.report.contents import Contents
+        from casegrid.report.contents import Contents, stale_in
         from casegrid.report.output import format_of, report_of
 
         format = format_of(output, format)
-        contents = Contents(self._load(None)[0], self.review(suite, today=today), self.history(suite), self.runs(suite))
+        review = self.review(suite, today=today)
+        if audit is None:
+            audit = format == "html" and len(review.cases) <= _MOST_AUDITED and not stale_in(review)
+        found = self.audit(suite) if audit else None
+        contents = Contents(self._load(None)[0], review, self.history(suite), self.runs(suite), found)
         return report_of(contents, Store(self.root, suite).lines(), format, output)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+from casegrid.audit.results import Audit
 from casegrid.dataset.history import Version
 from casegrid.dataset.lines import Line
 from casegrid.errors import CasegridError
@@ -28,14 +29,21 @@ class Balance:
     """Cases by outcome, with those of its rules that no case has."""
 
 
+def stale_in(review: Review) -> int:
+    return sum(finding.action in ("reannotate", "rewrite", "retire") for finding in review.cases)
+
+
 class Contents:
-    def __init__(self, taxonomy: Taxonomy, review: Review, history: list[Version], runs: list[SavedRun]) -> None:
-        self.taxonomy, self.review, self.history = taxonomy, review, history
+    def __init__(
+        self, taxonomy: Taxonomy, review: Review, history: list[Version], runs: list[SavedRun], audit: Audit | None
+    ) -> None:
+        self.taxonomy, self.review, self.history, self.audit = taxonomy, review, history, audit
         self.results = Results(runs) if runs else None
         self.run_is_old = bool(runs) and runs[-1].dataset_version not in (None, review.version)
         self.findings = {finding.id: finding for finding in review.cases}
         self.actions = review.counts()
         self.size = len(review.cases) - self.actions["add"]
+        self.stale = stale_in(review)
         self.name = taxonomy.name or taxonomy.root.name
         self.groups = review.groups()
         self.facets = Facets(taxonomy, review.today)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from casegrid.audit.results import Audit
 from casegrid.report.contents import Contents
-from casegrid.report.wording import ACTIONS, Tone, cases_link, count, percent, shortfall
+from casegrid.report.wording import ACTIONS, Tone, cases_link, count, noticed, percent, shortfall
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ def _be(number: int) -> str:
     return "is" if number == 1 else "are"
 
 
-def _steps(contents: Contents) -> Iterator[Step]:
+def _review_steps(contents: Contents) -> Iterator[Step]:
     actions, suite = contents.actions, contents.review.suite
     if work := [f"{n:,} {ACTIONS[a].label.lower()}" for a, n in actions.items() if n and a not in ("keep", "confirm")]:
         for_model = sum(finding.needs_model for finding in contents.review.cases)
@@ -44,6 +45,19 @@ def _steps(contents: Contents) -> Iterator[Step]:
             f"casegrid review {suite} --decisions {suite}-decisions.json",
             cases_link("status", ACTIONS["confirm"].label),
         )
+
+
+def _audit_steps(audit: Audit) -> Iterator[Step]:
+    if audit.to_add:
+        detail = f"{noticed(audit)}. {count(audit.to_add, 'more case')} would close the gaps."
+        yield Step("Add the cases that the audit asks for", detail, f"casegrid audit {audit.suite} --fix", "#audit")
+    if lax := {(free.scenario, free.outcome) for free in audit.free_passes if free.is_fault}:
+        detail = "An agent that does not try can pass. Give each an action, an end state or something to say."
+        yield Step(f"Tighten {count(len(lax), 'outcome')}", detail, link="#audit")
+
+
+def _run_steps(contents: Contents) -> Iterator[Step]:
+    suite = contents.review.suite
     if not contents.results:
         yield Step("Test a system", "No run is saved for this suite yet.", f"casegrid run {suite} --agent MODULE:NAME")
         return
@@ -56,8 +70,11 @@ def _steps(contents: Contents) -> Iterator[Step]:
 
 
 def standing_of(contents: Contents) -> Standing:
-    actions, cases, steps = contents.actions, count(contents.size, "case"), list(_steps(contents))
-    if stale := actions["reannotate"] + actions["rewrite"] + actions["retire"]:
+    actions, cases = contents.actions, count(contents.size, "case")
+    # The plan may well close the gaps that an audit finds before it is applied.
+    audited = _audit_steps(contents.audit) if contents.audit and not (contents.stale or actions["add"]) else ()
+    steps = [*_review_steps(contents), *audited, *_run_steps(contents)]
+    if stale := contents.stale:
         detail = "The business has changed since they were written, so they could fail a system that is right."
         return Standing("warn", f"{stale:,} of {cases} {_be(stale)} out of date", detail, steps)
     if missing := actions["add"]:

@@ -19,6 +19,7 @@ _OWN_WORDS: dict[str, Callable[..., str]] = {
     "percent": wording.percent,
     "interval": lambda rate: f"{rate.low:.0%} to {rate.high:.0%}",
     "shortfall": wording.shortfall,
+    "noticed": wording.noticed,
     "month": lambda month: month if month == OVERDUE else f"{month_name[int(month[5:])]} {month[:4]}",
 }
 

@@ -1,9 +1,10 @@
-"""The words that the report uses for a review's actions and a run's verdicts."""
+"""The words that the report uses for a review's actions, a run's verdicts and an audit."""
 
 from math import floor
 from typing import Literal, NamedTuple
 from urllib.parse import urlencode
 
+from casegrid.audit.results import Audit
 from casegrid.evaluation.comparison import Comparison
 from casegrid.evaluation.runs import SavedRun
 from casegrid.review.findings import Action, Group
@@ -48,6 +49,11 @@ def difference(comparison: Comparison) -> str:
     finding = f"which is {direction} by more than noise" if comparison.significant else "which could be noise"
     chance = "< 0.001" if comparison.p_value < 0.001 else f"= {comparison.p_value:.2g}"
     return f"{count(comparison.improved, 'case')} up and {comparison.worsened:,} down, {finding} (p {chance})."
+
+
+def noticed(audit: Audit) -> str:
+    found, within_reach = audit.counts["noticed"], audit.counts["noticed"] + audit.counts["survived"]
+    return f"The cases notice {found:,} of {count(within_reach, 'mutant')} within their reach"
 
 
 def group_name(group: Group) -> str:

@@ -22,7 +22,9 @@ async function matching(filters) {
     found = found.filter((position) => (decisions.get(position)?.decision ?? "none") === filters.get("mine"));
   }
   for (const term of searchTerms(filters.get("q") ?? "")) {
+    byId("found").ariaBusy = true;
     await readAllWords();
+    byId("found").ariaBusy = false;
     found = found.filter((position) => searched[position].includes(term));
   }
   return found;
