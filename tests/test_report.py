@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 from markdown_it import MarkdownIt
+from markupsafe import escape
 
 from casegrid import CasegridError
 from support.projects import SHOP, TODAY, generated, snapshot
@@ -22,7 +23,7 @@ def titles(report):
 
 
 def test_a_fresh_dataset_is_up_to_date(shop):
-    report = shop.report(today=TODAY)
+    report = shop.report(today=TODAY, audit=False)
     assert report.headline == "All 6 cases are up to date"
     assert titles(report) == ["Test a system"]
     assert "The next review is due on 2027-04-02." in report.text
@@ -88,10 +89,32 @@ def test_the_summary_compares_the_latest_run_with_the_same_systems(shop):
 
 def test_a_run_on_an_earlier_version_is_to_be_scored_again(shop):
     shop.score(traces=traces_for(shop), today=TODAY)
-    assert titles(shop.report(today=TODAY)) == []
+    assert titles(shop.report(today=TODAY, audit=False)) == []
     change(shop, "fee: 0.10", "fee: 0.20")
     shop.apply_review(today=TODAY)
-    assert titles(shop.report(today=TODAY)) == ["Score the latest run again"]
+    assert titles(shop.report(today=TODAY, audit=False)) == ["Score the latest run again"]
+
+
+def test_the_audit_names_what_no_case_notices(project):
+    made = project(SHOP + "suites: {default: {only: {persona: [gold], adversarial: [none]}}}")
+    generated(made)
+    audit, page = made.audit(), made.report(today=TODAY)
+    survivor = audit.survivors[0]
+    assert "casegrid audit default --fix" in [step.command for step in page.steps]
+    assert f"<del>{escape(survivor.wrong)}</del>" in page.text
+    assert f"A case that would notice: {survivor.witness.cell}, item = " in page.text
+    summary, noticed = made.report(format="markdown", audit=True, today=TODAY).text, audit.counts["noticed"]
+    assert f"The cases notice {noticed} of {noticed + len(audit.survivors)} mutants within their reach." in summary
+    assert f"| `{survivor.right}` | `{survivor.wrong}` |" in summary
+
+
+def test_the_audit_is_left_out_when_cases_are_stale_unless_it_is_asked_for(shop):
+    def audited(**options):
+        return 'id="audit"' in shop.report(today=TODAY, **options).text
+
+    assert (audited(), audited(audit=False)) == (True, False)
+    change(shop, "fee: 0.10", "fee: 0.20")
+    assert (audited(), audited(audit=True)) == (False, True)
 
 
 def test_a_projects_text_stays_text_in_markdown(tmp_path):

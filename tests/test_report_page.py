@@ -8,6 +8,7 @@ from datetime import date
 import pytest
 from playwright.sync_api import expect
 
+from casegrid import Document
 from support.chromium import chromium
 from support.projects import SHOP, TODAY, generated, stored, write_project
 from support.reports import AWKWARD, awkward_shop, change, traces_for
@@ -31,10 +32,11 @@ def visit(browser):
     context.on("request", lambda request: request.url.startswith("file:") or faults.append(request.url))
     context.on("dialog", lambda dialog: (dialog.type == "beforeunload" or faults.append(dialog), dialog.accept()))
 
-    def open_report(project, section="cases", today=TODAY, script="", **options):
+    def open_report(project, section="cases", today=TODAY, script="", suite="default", audit=False):
         page = context.new_page()
         page.add_init_script(script)
-        page.goto(f"{project.report(output=project.root / 'r.html', today=today, **options).path.as_uri()}#{section}")
+        report = project.report(suite, output=project.root / "r.html", today=today, audit=audit)
+        page.goto(f"{report.path.as_uri()}#{section}")
         expect(page.locator("#found") if section.startswith("cases") else page.locator("nav")).not_to_be_empty()
         return page
 
@@ -222,6 +224,26 @@ def test_imported_questions_are_listed_and_found(shop, visit):
     expect(page.locator("#detail")).to_contain_text("Is the Café\u2019s crème free?")
 
 
+def test_a_question_about_a_document_shows_its_evidence(shop, visit):
+    policy = Document("returns", "# Returns policy\n\nWe keep a 15% handling fee on opened goods.")
+    shop.generate("kb", documents=[policy], cases=3, today=TODAY)
+    page = visit(shop, suite="kb", audit=None)
+    expect(page.locator("blockquote p")).to_have_text("We keep a 15% handling fee on opened goods.")
+    expect(page.locator("cite")).to_contain_text("Returns policy, line 3")
+    page.get_by_role("link", name="Coverage").click()
+    expect(page.locator("#coverage")).to_contain_text("the documents give no more questions")
+    expect(page.locator("#coverage")).not_to_contain_text("guest")
+
+
+def test_a_dataset_with_no_cases_left_still_opens(shop, visit):
+    shop.reject(*(case["id"] for case in stored(shop)), by="qa-lead", today=TODAY)
+    page = visit(shop, audit=True)
+    press(page, "j a r c x u s")
+    expect(page.locator("#nothing")).to_be_visible()
+    page.get_by_role("link", name="Coverage").click()
+    expect(page.locator("#map tbody td")).to_contain_text(["missing"] * 6)
+
+
 def test_search_filters_and_keys_reach_every_block(large, visit):
     cases, page = stored(large), visit(large)
     press(page, "End k")
@@ -259,25 +281,28 @@ def test_the_heat_map_counts_cases_and_marks_the_missing(shop, visit):
 
 def test_a_runs_failures_lead_to_what_the_system_did(large, visit):
     large.score(traces=traces_for(large), today=TODAY)
-    scores = large.score(traces=traces_for(large, ["gold"], "Paid twice."), today=TODAY)
+    traces = traces_for(large, ["gold"], "Paid twice.")
+    for trace in (trace for trace in traces if "gold" in trace["case_id"]):
+        trace["actions"][-1]["arguments"] = {"amount": 10**30 + 1, "fee": float("nan")}
+    scores = large.score(traces=traces, today=TODAY)
     page = visit(large, "runs")
     expect(page.locator("#runs .tile", has_text="Broken").locator("b")).to_have_text(str(scores.counts["fail"]))
     expect(page.locator(".runs tbody tr")).to_have_count(2)
     page.locator("#runs .card", has_text="Where the failures gather").locator("a").first.click()
     expect(page.locator("#chips")).to_contain_text("persona: gold")
     expect(page.locator(".trial")).to_contain_text("ReplyPaid twice.")
-    expect(page.locator(".trial")).to_contain_text("pay(amount: 1)")
+    expect(page.locator(".trial")).to_contain_text(f"pay(amount: {10**30 + 1}, fee: null)")
 
 
 def test_markup_stays_text_and_nothing_is_wider_than_a_phone(tmp_path, visit):
-    page = visit(awkward_shop(tmp_path), "cases?verdict=fail")
+    page = visit(awkward_shop(tmp_path), "cases?verdict=fail", audit=True)
     page.set_viewport_size({"width": 360, "height": 700})
     for place in ("h1", ".turns", ".earlier", ".levels", "#list"):
         expect(page.locator(place)).to_contain_text(AWKWARD)
-    for section in ("overview", "plan", "coverage", "runs", "history", "cases"):
-        page.click(f"nav [href='#{section}']")
+    for section in ("overview", "plan", "coverage", "runs", "audit", "history", "cases"):
+        page.click(f"nav [href^='#{section}']")
         expect(page.locator(f"#{section}")).to_be_visible()
-        expect(page.locator(f"#{section}")).to_contain_text(AWKWARD)
+        expect(page.locator(f"#{section}")).to_contain_text("onerror=alert(1)>" if section == "audit" else AWKWARD)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, section
     expect(page.locator("img")).to_have_count(0)
 

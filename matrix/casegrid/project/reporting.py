@@ -33,9 +33,10 @@ class Reporting(Reviewing, Auditing):
         from casegrid.report.output import format_of, report_of
 
         format = format_of(output, format)
-        review = self.review(suite, today=today)
+        review, taxonomy, store = self.review(suite, today=today), self._load(None)[0], Store(self.root, suite)
         if audit is None:
-            audit = format == "html" and len(review.cases) <= _MOST_AUDITED and not stale_in(review)
+            has_rules = suite in taxonomy.suites and any(scenario.outcomes for scenario in taxonomy.scenarios.values())
+            audit = has_rules and format == "html" and len(review.cases) <= _MOST_AUDITED and not stale_in(review)
         found = self.audit(suite) if audit else None
-        contents = Contents(self._load(None)[0], review, self.history(suite), self.runs(suite), found)
-        return report_of(contents, Store(self.root, suite).lines(), format, output)
+        contents = Contents(taxonomy, review, store.manifest(), self.history(suite), self.runs(suite), found)
+        return report_of(contents, store.lines(), format, output)

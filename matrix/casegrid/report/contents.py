@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
+from itertools import chain
 
 from casegrid.audit.results import Audit
 from casegrid.dataset.history import Version
 from casegrid.dataset.lines import Line
+from casegrid.dataset.manifest import Manifest
 from casegrid.errors import CasegridError
 from casegrid.evaluation.runs import SavedRun
 from casegrid.report.facets import OVERDUE, Facets
@@ -35,12 +37,26 @@ def stale_in(review: Review) -> int:
 
 class Contents:
     def __init__(
-        self, taxonomy: Taxonomy, review: Review, history: list[Version], runs: list[SavedRun], audit: Audit | None
+        self,
+        taxonomy: Taxonomy,
+        review: Review,
+        manifest: Manifest | None,
+        history: list[Version],
+        runs: list[SavedRun],
+        audit: Audit | None,
     ) -> None:
+        if review.suite in taxonomy.other_suites:
+            taxonomy = replace(taxonomy, levels={}, scenarios={})
         self.taxonomy, self.review, self.history, self.audit = taxonomy, review, history, audit
         self.results = Results(runs) if runs else None
         self.run_is_old = bool(runs) and runs[-1].dataset_version not in (None, review.version)
         self.findings = {finding.id: finding for finding in review.cases}
+        self.unwritten = {
+            reason: left
+            for reason, ids in (manifest.missing if manifest else {}).items()
+            if (left := [id for id in ids if id not in self.findings])
+        }
+        """By reason, the planned cases that are missing and that the review would not add."""
         self.actions = review.counts()
         self.size = len(review.cases) - self.actions["add"]
         self.stale = stale_in(review)
@@ -63,7 +79,8 @@ class Contents:
                 self.next_due = min(due, self.next_due or due)
             if packed:
                 packed.add(line, finding, self.results.of_case(case.id) if self.results else None)
-        self.facets.add_unwritten(finding.id for finding in self.review.cases if finding.action == "add")
+        to_add = (finding.id for finding in self.review.cases if finding.action == "add")
+        self.facets.add_unwritten(chain(to_add, *self.unwritten.values()))
 
     def largest(self, most: int) -> list[Group]:
         """The groups of the plan with the most cases, in the plan's order."""

@@ -77,8 +77,10 @@ class Facets(dict[str, Facet]):
         levels = {level: {label(id): id for id in values} for level, values in self._taxonomy.levels.items()}
         levels.pop("category", None)
         for first, *parts in (id.split("/") for id in ids):
-            if scenario := scenarios.get(first):
-                cell = {level: values[part] for (level, values), part in zip(levels.items(), parts, strict=False)}
+            cell = {
+                level: known[part] for (level, known), part in zip(levels.items(), parts, strict=False) if part in known
+            }
+            if (scenario := scenarios.get(first)) and len(cell) == len(levels):
                 category = {"category": scenario.category.id} if scenario.category else {}
                 self._add_cell(scenario.id.id, cell | category, "add")
 

@@ -1,11 +1,13 @@
 """Packs the cases into the page, in compressed blocks that it opens only when it needs them."""
 
+import json
 import zlib
 from base64 import b64encode
 from collections.abc import Iterator
 from typing import Any
 
 import orjson
+from pydantic_core import to_jsonable_python
 
 from casegrid.dataset.digests import content_digest
 from casegrid.dataset.lines import Line
@@ -20,6 +22,13 @@ def pack(data: bytes) -> str:
     return b64encode(zlib.compress(data, 3)).decode()
 
 
+def _json(value: Any) -> bytes:
+    try:
+        return orjson.dumps(value, default=str)
+    except orjson.JSONEncodeError:  # a trace may hold a whole number past 64 bits
+        return json.dumps(to_jsonable_python(value, inf_nan_mode="null", fallback=str)).encode()
+
+
 class Blocks:
     """JSON values, one a line, `size` to a block."""
 
@@ -29,7 +38,7 @@ class Blocks:
         self._lines: list[bytes] = []
 
     def add(self, value: Any) -> None:
-        self._lines.append(orjson.dumps(value, default=str))
+        self._lines.append(_json(value))
         if len(self._lines) == self._size:
             self._full.append(pack(b"\n".join(self._lines)))
             self._lines.clear()

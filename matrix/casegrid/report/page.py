@@ -45,7 +45,7 @@ def _index(contents: Contents, packed: Packed) -> dict[str, Any]:
         "facets": [
             {"key": key, "label": facet.label, "values": list(facet.values), "codes": facet.codes}
             for key, facet in contents.facets.items()
-            if facet.codes
+            if facet.codes or key in ("scenario", "status")
         ],
         "sets": [(name, sorted(positions[id] for id in ids if id in positions)) for name, ids in sets.items()],
         "rules": rules_of(contents.taxonomy),

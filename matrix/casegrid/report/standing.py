@@ -84,6 +84,11 @@ def standing_of(contents: Contents) -> Standing:
         detail = "No rule can settle them, so somebody has to approve or reject each one."
         return Standing("info", f"{waiting:,} of {cases} {_be(waiting)} waiting for a person", detail, steps)
     if not contents.size:
-        return Standing("plain", "The dataset has no cases", "Its suite plans none.", steps)
+        return Standing(
+            "plain", "The dataset has no cases", "All were retired or rejected, or none could be written.", steps
+        )
     headline = f"All {cases} are up to date" if contents.size > 1 else "The one case is up to date"
-    return Standing("good", headline, f"The next review is due on {contents.next_due}.", steps)
+    detail = f"The next review is due on {contents.next_due}."
+    if unwritten := sum(map(len, contents.unwritten.values())):
+        detail += f" {count(unwritten, 'planned case')} {_be(unwritten)} not written."
+    return Standing("good", headline, detail, steps)

@@ -71,6 +71,7 @@ function rememberPlace() {
     const filters = filtersNow();
     filters.set("case", index.ids[shownPosition()]);
     history.replaceState(null, "", addressOf(filters));
+    byId("cases-link").href = addressOf(filters);
   }, 150);
 }
 
@@ -91,9 +92,9 @@ function startBrowser() {
     const clicked = target.closest("[data-at]");
     if (clicked) inTurn(() => showCase(Number(clicked.dataset.at)));
   });
-  addEventListener("storage", () =>
+  addEventListener("storage", ({ storageArea, key }) =>
     inTurn(() => {
-      readDecisions();
+      if (key) readDecision(storageArea, key);
       drawProgress();
       if (view.found.length) {
         drawPage();

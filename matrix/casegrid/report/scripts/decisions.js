@@ -20,18 +20,18 @@ function withStorage(use) {
   }
 }
 
-function readDecisions() {
-  decisions.clear();
-  withStorage((storage) => {
-    for (const key of Object.keys(storage).filter((key) => key.startsWith(PREFIX))) {
-      const made = JSON.parse(storage.getItem(key));
-      const position = positions.get(made.id);
-      const same = (old) => ["decision", "by", "on", "why"].every((part) => (old[part] ?? "") === made[part].trim());
-      if (recorded.get(made.id)?.some(same)) storage.removeItem(key);
-      else if (position !== undefined && key === keyOf(position)) decisions.set(position, made);
-    }
-  });
+/** Follows what the storage holds under `key`, and drops a decision that the dataset has taken in. */
+function readDecision(storage, key) {
+  const id = key.slice(key.indexOf("/", PREFIX.length) + 1);
+  const position = positions.get(id);
+  if (!key.startsWith(PREFIX) || position === undefined) return;
+  const made = JSON.parse(storage.getItem(key));
+  const same = (old) => ["decision", "by", "on", "why"].every((part) => (old[part] ?? "") === made[part].trim());
+  if (made && recorded.get(id)?.some(same)) storage.removeItem(key);
+  else if (key === keyOf(position)) hold(position, made);
 }
+
+const hold = (position, made) => (made ? decisions.set(position, made) : decisions.delete(position));
 
 function localDate() {
   const now = new Date();
@@ -43,8 +43,7 @@ const reviewer = () => byId("reviewer").value.trim();
 /** Records a decision on a case or, with none, takes it back. */
 function setDecision(position, decision, why) {
   const made = { id: index.ids[position], decision, by: reviewer(), on: localDate(), why, digest: index.digests[position] };
-  if (decision) decisions.set(position, made);
-  else decisions.delete(position);
+  hold(position, decision && made);
   withStorage((storage) => (decision ? storage.setItem(keyOf(position), JSON.stringify(made)) : storage.removeItem(keyOf(position))));
   unsaved = decisions.size > 0;
   drawProgress();
@@ -92,6 +91,6 @@ function startDecisions() {
   byId("reviewer").addEventListener("input", rememberReviewer);
   // A private window forgets its storage, and does not say that it is one.
   addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
-  readDecisions();
+  withStorage((storage) => Object.keys(storage).forEach((key) => readDecision(storage, key)));
   drawProgress();
 }

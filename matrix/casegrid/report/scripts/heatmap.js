@@ -2,7 +2,7 @@
 
 const MOST_ROWS = 200;
 const MOST_COLUMNS = 60;
-const axes = index.facets.filter(({ key }) => /^(level\.|scenario$|outcome$|expects$)/.test(key));
+const axes = [/^scenario$/, /^level\./, /^(outcome|expects)$/].flatMap((kind) => index.facets.filter(({ key }) => kind.test(key)));
 
 /** What a square shows of its tally: the text, the words for it, and how deep its colour is, from 0 to 1. */
 const MEASURES = {
@@ -68,10 +68,12 @@ function drawHeatMap() {
 }
 
 function startHeatMap() {
+  // A scenario has one category, so those two would make a poor first pair.
   const varied = axes.filter((facet) => new Set(facet.codes).size > 1 && facet.key !== "level.category");
+  const best = [...new Set([...varied, ...axes])];
   ["map-rows", "map-columns"].forEach((id, turn) => {
     fill(byId(id), axes.map(({ key, label }) => h("option", { value: key }, label)));
-    byId(id).value = (varied[turn] ?? axes[turn] ?? axes[0]).key;
+    byId(id).value = (best[turn] ?? best[0]).key;
   });
   byId("map-controls").addEventListener("change", drawHeatMap);
   drawHeatMap();

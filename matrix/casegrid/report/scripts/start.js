@@ -3,9 +3,10 @@
 const sections = [...document.querySelectorAll("main > section")];
 
 function showSection() {
-  const shown = sections.find(({ id }) => `#${id}` === location.hash.split("?")[0]) ?? sections[0];
+  const named = ({ hash }) => hash.slice(1).split("?")[0];
+  const shown = sections.find(({ id }) => id === named(location)) ?? sections[0];
   for (const section of sections) section.hidden = section !== shown;
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${shown.id}` ? "page" : null;
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = named(link) === shown.id ? "page" : null;
   document.body.dataset.section = shown.id;
   scrollTo(0, 0);
   if (shown.id !== "cases") return shown.focus({ preventScroll: true });

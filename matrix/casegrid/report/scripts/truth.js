@@ -33,7 +33,8 @@ function way(truth) {
 const shouldBadge = ({ task_completion: task }) => (task.should_complete ? badge("Should complete", "complete") : badge("Should decline", "decline"));
 
 function expected({ ground_truth: truth, expected_behavior: behavior }) {
-  const quote = (evidence) => h("blockquote", prose(evidence.quote), h("cite", evidence.source));
+  const quote = ({ quote: text, source, headings, line, page }) =>
+    h("blockquote", prose(text), h("cite", present([source, headings]).join(" › "), page ? `, page ${page}` : line && `, line ${line}`));
   return [
     h("p", shouldBadge(truth), " ", truth.outcome && h("code", truth.outcome)),
     behavior !== truth.answer && prose(behavior),
