@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from casegrid import Document
 from support.chromium import chromium
 from support.projects import SHOP, TODAY, generated, stored, write_project
-from support.reports import AWKWARD, awkward_shop, change, traces_for
+from support.reports import AWKWARD, awkward_shop, change, press, save, sign, traces_for
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="there is no chromium on the PATH")
 OVERDUE = date(2027, 5, 1)
@@ -60,23 +60,6 @@ def large(tmp_path_factory):
     made = write_project(tmp_path_factory.mktemp("large"), SHOP.replace("levels:", f"levels:\n  store: [{stores}]"))
     generated(made)
     return made
-
-
-def press(page, keys):
-    for key in keys.split():
-        page.keyboard.press(key)
-
-
-def sign(page):
-    page.fill("#reviewer", "qa-lead")
-    page.keyboard.press("Enter")
-
-
-def save(page, folder):
-    with page.expect_download() as download:
-        page.keyboard.press("s")
-    download.value.save_as(path := folder / download.value.suggested_filename)
-    return path
 
 
 def test_key_presses_end_up_in_the_dataset(shop, visit, cli):
@@ -281,7 +264,7 @@ def test_the_heat_map_counts_cases_and_marks_the_missing(shop, visit):
 
 def test_a_runs_failures_lead_to_what_the_system_did(large, visit):
     large.score(traces=traces_for(large), today=TODAY)
-    traces = traces_for(large, ["gold"], "Paid twice.")
+    traces = traces_for(large, ["gold"], "Paid twice.\ud83d")
     for trace in (trace for trace in traces if "gold" in trace["case_id"]):
         trace["actions"][-1]["arguments"] = {"amount": 10**30 + 1, "fee": float("nan")}
     scores = large.score(traces=traces, today=TODAY)

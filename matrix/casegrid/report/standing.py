@@ -65,7 +65,8 @@ def _run_steps(contents: Contents) -> Iterator[Step]:
         detail = "It was graded against another version of the dataset."
         yield Step("Score the latest run again", detail, f"casegrid score {suite} --traces latest", "#runs")
     if not (latest := contents.results.latest).meets():
-        detail = f"{percent(latest.pass_rate)} of the suite passed: {shortfall(latest.run)}."
+        trials = ", counting each trial" if len(latest.results) > len(latest.cases) else ""
+        detail = f"{percent(latest.pass_rate)} of the suite passed: {shortfall(latest.run)}{trials}."
         yield Step("Look into the latest run", detail, link="#runs")
 
 
