@@ -17,6 +17,7 @@ from casegrid.matrix.situations import Target
 from casegrid.matrix.steering import Steering
 
 _WATCHED = 100  # cases that may be redrawn, beyond those on outcomes and thresholds
+_LACKS = {"condition": "a case that turns on '{}'", "member": "each member of '{}'"}
 
 Givens = Mapping[str, Any]
 
@@ -29,8 +30,7 @@ class Seat(NamedTuple):
 
 
 def _lacks(mutants: Iterable[Mutant]) -> list[str]:
-    kinds = {"condition": "a case that turns on '{}'", "member": "each member of '{}'"}
-    return [kinds[mutant.kind].format(shorten(mutant.forms()[0], 60)) for mutant in mutants if mutant.kind in kinds]
+    return [_LACKS[mutant.kind].format(shorten(mutant.forms()[0], 60)) for mutant in mutants if mutant.kind in _LACKS]
 
 
 class Drawing:
@@ -40,13 +40,17 @@ class Drawing:
     `unmet_afresh` what there would be none for with no case kept.
     """
 
-    def __init__(self, scouting: Scouting, seats: Sequence[Seat], kept: Mapping[str, Givens]) -> None:
+    def __init__(
+        self, scouting: Scouting, seats: Sequence[Seat], kept: Mapping[str, Givens], *, rough: bool = False
+    ) -> None:
+        """A `rough` one leaves out the mutants that would never be named as unmet."""
         self._scouting, self._seats, scenario = scouting, seats, scouting.scenario
         pools = [seat.pool for seat in seats]
         self._steering = Steering(pools, scenario.outcomes, Random(f"{scouting.seed}/{scenario.id}"))
         self._targets, self._aims = self._steering.targets, {c: Aim(d) for c, d in self._steering.demands.items()}
         self._draws: dict[int, Draw] = {}
         self._kinds = {case: scouting.prospects(seats[case].cell, pools[case]) for case in self._watched()}
+        self._leads = [each for each in scouting.leads(self._kinds.values()) if each.mutant.kind in _LACKS or not rough]
         first = {case: self._draw(case) for case in self._kinds}
         holders = self._sharpen(self._aims, self._steering.unmet, free=self._kinds)
         self.unmet_afresh = self.unmet
@@ -100,7 +104,7 @@ class Drawing:
         sharpening = Sharpening({case: self._draw(case) for case in cases}, self._kinds, free)
         for case, aim in aims.items():
             sharpening.held[case].append(aim)
-        left = sharpening.show(self._scouting.leads(self._kinds.values()))
+        left = sharpening.show(self._leads)
         self._draws |= sharpening.draws
         self.unmet = list(dict.fromkeys(unmet or (_lacks(left) if len(self._kinds) == len(self._seats) else [])))
         self.needed = {
@@ -119,7 +123,7 @@ class Drawing:
         made: the rest come out the same.
         """
         demands = self._steering.demands_of({case: draw.position for case, draw in kept.items()})
-        aims, leads = list(self._aims.values()), self._scouting.leads(self._kinds.values())
+        aims, leads = list(self._aims.values()), self._leads
         variants = defaultdict(list)
         for case in sorted(range(len(self._seats)), key=lambda case: case not in self._aims):
             variants[self._seats[case].variant].append(case)

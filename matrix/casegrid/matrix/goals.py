@@ -38,11 +38,6 @@ class Lead:
         best = self._best(each.reaching(mutant, edges=not mutant.is_logical) for each in self._sweeps)
         return best if best >= Sign.BROKEN else self._best(map(self._sweep, self._sweeps))
 
-    @property
-    def is_minor(self) -> bool:
-        """Whether it neither fails a case nor picks another outcome."""
-        return self.sign is not Sign.FAILS and not self.mutant.is_logical
-
     def _best(self, batches: Iterable[Iterable[Draw]]) -> Sign:
         best = Sign.UNREACHED
         for draws in batches:

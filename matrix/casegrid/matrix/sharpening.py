@@ -10,19 +10,28 @@ from casegrid.matrix.probes import Sign
 from casegrid.matrix.prospects import Draw, Prospects
 
 _STEPS = 60_000  # trials of a goal, in one sharpening
+_MISSES = 4  # goals that find no room, after which only conditions and members are tried
 _CHOICES = 30  # draws of one kind of cell that are offered for a goal
 _EVICTED = 3  # goals that one redraw may send to other cases
 _EVICTIONS = 8  # tried for one goal at one effort
 
 
+def _is_minor(goal: Goal) -> bool:
+    """Whether it is for a mutant that neither fails a case nor picks another outcome."""
+    return isinstance(goal, Lead) and goal.sign is not Sign.FAILS and not goal.mutant.is_logical
+
+
 class Sharpening:
     """Gives each goal a case that holds it. Only the `free` cases are redrawn, and no goal that is held is lost.
+
+    Once goals start to find no room, less is spent on each.
 
     `draws` has each case's draw, and `kinds` its kind of cell. Goals go to the earliest case that meets them.
     """
 
     def __init__(self, draws: dict[int, Draw], kinds: Mapping[int, Prospects], free: Collection[int]) -> None:
         self.draws, self.held, self.steps = draws, {case: list[Goal]() for case in draws}, 0
+        self._misses = 0
         self._free: dict[Prospects, list[int]] = defaultdict(list)
         for case in free:
             self._free[kinds[case]].append(case)
@@ -40,16 +49,20 @@ class Sharpening:
         return case is not None
 
     def meet(self, goal: Goal) -> bool:
-        return self._hold(goal) or self._redraw(goal, None)
+        is_met = self._hold(goal) or self._redraw(goal, None)
+        self._misses += not (is_met or _is_minor(goal))
+        return is_met
 
     def show(self, leads: list[Lead]) -> list[Mutant]:
         """Meets each in turn. Returns those that some draw would show up, but for which there is no room."""
-        left = []
+        left: list[Mutant] = []
         for lead in leads:
             if self.steps > _STEPS:
                 break
             signs = (draw.trial(lead.mutant).sign for draw in self.draws.values())
             if self._hold(Shown(lead)) or Sign.BROKEN in signs:
+                continue
+            if self._misses >= _MISSES and lead.mutant.kind not in ("condition", "member"):
                 continue
             if lead.sign >= Sign.DIFFERS and not self.meet(lead):
                 left.append(lead.mutant)
@@ -72,12 +85,13 @@ class Sharpening:
 
     def _redraw(self, goal: Goal, locked: int | None) -> bool:
         """With a case `locked`, this is for a goal that it has given up, and no further goal may be evicted."""
-        for effort in range(EFFORTS):
+        may_evict = locked is None and self._misses < 2 and not _is_minor(goal)
+        for effort in range(1 if self._misses else EFFORTS):
             costly = []
             for case, draw, lost in self._options(goal, effort, locked):
                 if not lost:
                     return self._put(case, draw, goal)
-                if locked is None and len(lost) <= _EVICTED and not (isinstance(goal, Lead) and goal.is_minor):
+                if may_evict and len(lost) <= _EVICTED:
                     costly.append((case, draw, lost))
             for case, draw, _ in sorted(costly, key=lambda option: len(option[2]))[:_EVICTIONS]:
                 draws, held = dict(self.draws), {case: list(goals) for case, goals in self.held.items()}

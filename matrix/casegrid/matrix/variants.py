@@ -22,7 +22,7 @@ def enough_variants(scouting: Scouting, seats: Sequence[Seat], drawing: Drawing,
             for stem, seat in cells.items()
             for variant in range(1, count + 1)
         )
-        trial = Drawing(scouting, list({seat.name: seat for seat in (*numbered, *seats)}.values()), kept)
+        trial = Drawing(scouting, list({seat.name: seat for seat in (*numbered, *seats)}.values()), kept, rough=True)
         return not (trial.unmet or trial.unmet_afresh)
 
     most = _MOST_CASES // len(cells)
