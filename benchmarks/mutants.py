@@ -17,7 +17,7 @@ from casegrid.audit.run import identity
 from casegrid.matrix.cells import matrix_of
 from casegrid.matrix.givens import domains_of
 from casegrid.matrix.groups import Group
-from casegrid.matrix.mutants import mutants_of
+from casegrid.matrix.mutating import mutants_of
 from casegrid.matrix.probes import Probe
 from casegrid.taxonomy.loading import load_taxonomy
 

@@ -6,7 +6,7 @@ import pytest
 
 from casegrid import CasegridError, Project
 from casegrid.matrix.cells import matrix_of
-from casegrid.matrix.mutants import mutants_of
+from casegrid.matrix.mutating import mutants_of
 from casegrid.matrix.spelling import spelt
 from casegrid.matrix.truth import annotate
 from casegrid.taxonomy.expressions.parsing import parse
@@ -176,6 +176,15 @@ def test_too_many_values_to_try_are_not_called_equivalent(project):
     for top, status in ((500, "equivalent"), (10**6, "undecided")):
         audit = audited(project(one_scenario({"n": {"min": 0, "max": top}}, {"done": act})))
         assert fates(audit) == {"n | abs -> n": status}
+
+
+def test_a_tier_that_a_range_picks_is_part_of_the_rules(project):
+    given = {"n": {"min": 1, "max": 99}, "tier": {"from": "catalog", "where": "tier.sku <= n <= tier.top"}}
+    rules = {"done": {"should_complete": True, "actions": [{"pay": {"rate": "{{ tier.rate }}"}}]}}
+    tiers = {"taxonomy/catalog.csv": "sku,top,rate\n1,9,3\n10,99,5\n100,999,7\n"}
+    found = fates(audited(project(one_scenario(given, rules, variants=2), tiers)))
+    statuses = [found[f"catalog[{key}].rate = {rate} -> {rate + 1}"] for key, rate in ((1, 3), (10, 5), (100, 7))]
+    assert statuses == ["noticed", "noticed", "equivalent"]
 
 
 def test_outcomes_that_the_suite_never_reaches_are_listed_apart(project):

@@ -10,7 +10,8 @@ from casegrid.audit.grounds import Ground, beyond
 from casegrid.audit.hunting import Hunt
 from casegrid.audit.results import Mutation, Status, Witness
 from casegrid.matrix.cells import Cell, Matrix, reference
-from casegrid.matrix.mutants import Mutant, mutants_of
+from casegrid.matrix.mutants import Mutant
+from casegrid.matrix.mutating import mutants_of
 from casegrid.matrix.probes import Sign
 from casegrid.matrix.prospects import Draw
 from casegrid.matrix.situations import RuleBook

@@ -10,7 +10,8 @@ from jinja2 import nodes
 
 from casegrid.matrix.cells import Cell
 from casegrid.matrix.demands import Demand, Pool
-from casegrid.matrix.mutants import Mutant, WrongRule, mutants_of
+from casegrid.matrix.mutants import Mutant, WrongRule
+from casegrid.matrix.mutating import mutants_of
 from casegrid.matrix.parts import Part, last_parts, own_parts
 from casegrid.matrix.probes import Sign
 from casegrid.matrix.prospects import Draw, Prospects, kind_of, levels_read

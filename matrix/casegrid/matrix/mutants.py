@@ -1,23 +1,18 @@
 """A scenario's rules with one thing wrong. Inside `with mutant:` the taxonomy itself has the fault."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import pairwise
-from typing import Any, get_args
+from typing import Any
 
 from jinja2 import nodes
 
 from casegrid.errors import Place
-from casegrid.matrix.slips import Kind, Slip, Slips, atoms, changed, is_number, neighbours
+from casegrid.matrix.slips import Kind, Slip, atoms, changed
 from casegrid.matrix.spelling import literal, spelt
 from casegrid.taxonomy.expressions.compiler import Closure, Compiler, Names
 from casegrid.taxonomy.expressions.expression import Expression
-from casegrid.taxonomy.expressions.references import Path, References
-from casegrid.taxonomy.expressions.values import Record, Table, find_key
-from casegrid.taxonomy.model import Outcome, Scenario, Taxonomy
-
-_TABLE_ROWS = 20  # a longer table is a catalog, and not a part of the rules
+from casegrid.taxonomy.expressions.references import Path
+from casegrid.taxonomy.expressions.values import Record
+from casegrid.taxonomy.model import Outcome
 
 
 class Mutant:
@@ -43,7 +38,7 @@ class Mutant:
         raise NotImplementedError
 
 
-class _Marking(Compiler):
+class Marking(Compiler):
     """Compiles each unchanged part of a scenario once, and counts the runs of a part in `MarkSafe`."""
 
     def __init__(self) -> None:
@@ -83,7 +78,7 @@ def replaced(node: Any, site: nodes.Node, replacement: nodes.Node) -> Any:
 class WrongRule(Mutant):
     """A slip in `owner`, which is the `let` of that name, or else belongs to `outcome`."""
 
-    def __init__(self, slip: Slip, owner: Expression, home: str | Outcome, stale: frozenset[str], compiler: _Marking):
+    def __init__(self, slip: Slip, owner: Expression, home: str | Outcome, stale: frozenset[str], compiler: Marking):
         self.kind, self.place, self.stale = slip.kind, owner.place, stale
         self.slip, self.owner, self.home, self.compiler = slip, owner, home, compiler
         self.is_in_when = isinstance(home, Outcome) and owner is home.when
@@ -145,95 +140,3 @@ class WrongOrder(Mutant):
 
     def forms(self) -> tuple[str, str]:
         return f"{self.first.name} before {self.second.name}", f"{self.second.name} before {self.first.name}"
-
-
-def _wrong_values(value: Any, path: str, searched: bool) -> Iterator[tuple[Any, tuple[str, Any, Any]]]:
-    """Each wrong form of `value`, with what changed in it."""
-    if isinstance(value, bool) or is_number(value):
-        others = [not value] if isinstance(value, bool) else neighbours(value)
-        yield from ((other, (path, value, other)) for other in others)
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            yield from (({**value, key: new}, change) for new, change in _wrong_values(item, f"{path}.{key}", searched))
-    elif isinstance(value, list) and searched and not any(isinstance(item, dict | list) for item in value):
-        shorter = ([*value[:at], *value[at + 1 :]] for at in range(len(value)))
-        yield from ((other, (path, value, other)) for other in shorter)
-    elif isinstance(value, list) and not any(isinstance(item, str) for item in value):
-        for at, item in enumerate(value):
-            for new, change in _wrong_values(item, f"{path}[{at}]", searched):
-                yield [*value[:at], new, *value[at + 1 :]], change
-
-
-def _entries(record: Record, path: Path, columns: set[Any]) -> Iterator[tuple[Record, Any]]:
-    """Each record and key at or below `path`. Of a table, only the `columns` count."""
-    for key in [find_key(record.data, path[0])] if path else record.data:
-        value = record.data.get(key)
-        if type(value) is Record:
-            yield from _entries(value, path[1:], columns)
-        elif type(value) is Table and len(value.rows) <= _TABLE_ROWS:
-            yield from ((row, column) for row in value.rows.values() for column in row.data if column in columns)
-        elif value is not None:
-            yield record, key
-
-
-def _wrong_facts(
-    taxonomy: Taxonomy, owners: list[Expression], searched: set[Path], stale: Mapping[str, frozenset[str]]
-) -> Iterator[WrongFact]:
-    columns: set[Any] = set()
-    if any(type(taxonomy.shared.data.get(name)) is Table for owner in owners for name in owner.references.names):
-        trees = nodes.List([owner.tree for owner in owners])
-        columns = {node.attr for node in trees.find_all(nodes.Getattr)}
-        columns |= {node.value for node in trees.find_all(nodes.Const)}
-    readers = defaultdict(list)
-    for owner in owners:
-        for path in owner.references.paths:
-            readers[path].append(owner)
-    found: dict[tuple[Record, Any, str], list[Path]] = defaultdict(list)
-    for path in readers:
-        if path[0] in taxonomy.levels:
-            values = taxonomy.levels[path[0]].values() if path[1:] else ()
-            roots = [(value.attributes, path[1:], f" of {value}") for value in values]
-        else:
-            roots = [(taxonomy.shared, path, "")]
-        for root, below, whose in roots:
-            for record, key in _entries(root, below, columns):
-                found[record, key, whose].append(path)
-    for (record, key, whose), paths in found.items():
-        is_searched = not searched.isdisjoint(paths)
-        for value, (at, right, wrong) in _wrong_values(record.data[key], record.path_to(key), is_searched):
-            mutant = WrongFact(record, key, value, (at + whose, right, wrong))
-            mutant.paths, mutant.owners = paths, [owner for path in paths for owner in readers[path]]
-            mutant.place, mutant.stale = mutant.owners[0].place, stale[paths[0][0]]
-            yield mutant
-
-
-def mutants_of(taxonomy: Taxonomy, scenario: Scenario) -> list[Mutant]:
-    """Those of the rules and data that say what a correct system does, the most serious kinds first."""
-    choices: dict[str, list[Any]] = {level: list(map(str, values)) for level, values in taxonomy.levels.items()}
-    choices |= {name: given.choices for name, given in scenario.givens.items() if given.choices}
-    slips = Slips(choices, {name: given.step for name, given in scenario.givens.items() if given.low})
-    found: list[tuple[Expression, str | Outcome, list[Slip]]] = []
-    for outcome in scenario.outcomes:
-        if when := outcome.when:  # nothing falls past the last one, so that it may as well always hold
-            answers = [False] if outcome is scenario.outcomes[-1] else [False, True]
-            found.append((when, outcome, list(slips.of_condition(when.tree, answers))))
-        found += [(part, outcome, list(slips.of_value(part.tree))) for part in outcome.way.expressions()]
-    behind = scenario.names_behind(owner for owner, _, _ in found)
-    for name, let in reversed(scenario.lets.items()):
-        if name in slips.tested:
-            found.append((let, name, list(slips.of_condition(let.tree, ()))))
-        elif name in behind:
-            is_searched = nodes.Name(name, "load") in slips.searched
-            found.append((let, name, list((slips.of_list if is_searched else slips.of_value)(let.tree))))
-    needs = {name: scenario.names_behind([let]) for name, let in scenario.lets.items() if name in behind}
-    stale = {name: frozenset({name, *(let for let in needs if name in needs[let])}) for name in behind}
-    compiler = _Marking()
-    mutants: list[Mutant] = [
-        WrongRule(slip, owner, home, stale[home] if isinstance(home, str) else frozenset(), compiler)
-        for owner, home, its_slips in found
-        for slip in its_slips
-    ]
-    searched = {path for node in slips.searched for path in References(node).paths}
-    mutants += _wrong_facts(taxonomy, [owner for owner, _, _ in found], searched, stale)
-    mutants += [WrongOrder(scenario.outcomes, *pair) for pair in pairwise(scenario.outcomes) if pair[1].when]
-    return sorted(mutants, key=lambda mutant: get_args(Kind).index(mutant.kind))
