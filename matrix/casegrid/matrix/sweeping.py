@@ -31,6 +31,14 @@ def _likeness(value: Any, columns: frozenset[Any]) -> Any:
     return [_likeness(item, columns) for item in value] if type(value) is list else value
 
 
+def _value(part: Expression, scope: Scope) -> Any:
+    try:
+        value = part(scope)
+    except RuleError:
+        return RuleError
+    return object() if isinstance(value, Record | Table) else value  # the wrong fact may be inside
+
+
 def _joined(points: Iterable[Point]) -> Point:
     return {name: value for point in points for name, value in point.items()}
 
@@ -80,12 +88,11 @@ class Sweep:
         givens = [self._scenario.givens.get(operand.name) for operand in operands if isinstance(operand, nodes.Name)]
         return frozenset(given.table.key for given in givens if given and given.table is not None)
 
-    def _value(self, part: Expression, scope: Scope) -> Any:
-        try:
-            value = part(scope)
-        except RuleError:
-            return RuleError
-        return object() if isinstance(value, Record | Table) else value  # the wrong fact may be inside
+    def _changes(self, mutant: Mutant, part: Part, point: Point) -> bool:
+        givens, memory = {**point, **self._prospects.cell.crossed}, self._prospects.memory
+        right = _value(part[0], known := memory.scope(givens))
+        with mutant:
+            return bool(_value(part[1], memory.scope(givens, mutant, known)) != right)
 
     def changed(self, mutant: Mutant, part: Part, tries: int) -> Iterator[Point]:
         """The points at which `part` changes, and then `TooManyError` if `tries` did not take in all the points.
@@ -93,18 +100,14 @@ class Sweep:
         Rows that agree on the columns that it reads are tried once.
         """
         tied, columns, random = self._tied(self._scenario.names_behind(part)), self._keys_compared(part), Random(0)
-        crossed = dict(self._prospects.cell.crossed)
         while True:
             classes = [self._alike(names, columns) for names in tied]
             size, members = prod(map(len, classes)), []
             sample = ([random.choice(each) for each in classes] for _ in range(tries))
             for alike in sample if size > tries else random.sample(list(product(*classes)), size):
                 point = _joined(points[0] for points in alike)
-                givens = point | crossed
                 with Recording() as reads:
-                    right = self._value(part[0], self._prospects.memory.scope(givens))
-                    with mutant:
-                        is_changed = self._value(part[1], self._prospects.memory.scope(givens, mutant)) != right
+                    is_changed = self._changes(mutant, part, point)
                 if not columns >= (read := {column for owner, column in reads if type(owner) is Row}):
                     columns |= read
                     break
