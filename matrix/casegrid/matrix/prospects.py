@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import tee
 from random import Random
 from typing import Any
 
@@ -51,6 +52,7 @@ class Prospects:
         self._forks = {group: survey.regions for group, survey in surveys.items() if len(survey.regions) > 1}
         self._group_of = {name: group for name, group in pool.situation.rules.group_of.items() if group in self._forks}
         self._draws: dict[tuple[Any, ...], Draw] = {}
+        self._followed: dict[tuple[Mutant, int], Iterator[Draw]] = {}
         self.memory = Memory(cell, cell.scenario.lets.keys() - pool.situation.rules.drawn_lets)
         self.is_whole = True
         """False once the rules have proved to have too many paths to follow them all."""
@@ -106,8 +108,8 @@ class Prospects:
     def admits(self, draw: Draw) -> bool:
         return not self.on_edges_only or any(target.is_hit(draw.position) for target in self._edges)
 
-    def along_paths(self, mutant: Mutant, turn: int = 0) -> Iterator[Draw]:
-        """Those on which the rules come to the mutant's fault. Each `turn` has other draws."""
+    def _along_paths(self, mutant: Mutant, turn: int) -> Iterator[Draw]:
+        """Those on which the rules come to the mutant's fault."""
         for fixed, draw in () if self.on_edges_only else self._paths:
             if not draw.trial(mutant).sign:
                 continue
@@ -137,9 +139,10 @@ class Prospects:
         return not names.isdisjoint(self.pool.situation.rules.group_of)
 
     def reaching(self, mutant: Mutant, turn: int = 0, *, edges: bool = True) -> Iterator[Draw]:
-        """The draws in which `mutant` could show."""
-        reached = False
-        for draw in self.along_paths(mutant, turn):
+        """The draws in which `mutant` could show. Each `turn` has others."""
+        reached, key = False, (mutant, turn)
+        self._followed[key], draws = tee(self._followed.get(key) or self._along_paths(mutant, turn))
+        for draw in draws:
             reached = True
             yield draw
         if self.on_edges_only or (reached and edges):

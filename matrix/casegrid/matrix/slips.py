@@ -11,7 +11,7 @@ from casegrid.matrix.conditions import clamped
 from casegrid.taxonomy.expressions.comparison import TESTS_THAT_COMPARE
 from casegrid.taxonomy.expressions.references import children
 
-Kind = Literal["condition", "member", "comparison", "limit", "fact", "amount", "order"]
+Kind = Literal["condition", "member", "comparison", "limit", "fact", "amount", "outsider", "order"]
 
 # The limit changes sides; the comparison turns round; only the limit itself is told apart.
 _MISREAD = {
@@ -141,7 +141,7 @@ class Slips:
             choices = self._choices.get(subject.name, ()) if isinstance(subject, nodes.Name) else ()
             outsiders = [item for item in map(nodes.Const, choices) if item not in items]
             if len(outsiders) <= _MOST_OUTSIDERS:
-                yield from (Slip("member", members, nodes.List([*items, item])) for item in outsiders)
+                yield from (Slip("outsider", members, nodes.List([*items, item])) for item in outsiders)
 
     def of_list(self, node: nodes.Node) -> Iterator[Slip]:
         """For a `let` that is searched with `in`."""
