@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cached_property
+from itertools import chain
 from random import Random
 from typing import Any, NamedTuple
 
@@ -36,8 +36,8 @@ def _lacks(mutants: Iterable[Mutant]) -> list[str]:
 class Drawing:
     """Cases are numbered as `seats`. No case's givens depend on which others are `kept`, if those are as planned.
 
-    `needed` holds the cases that the suite would be weaker without. `unmet` names what there is no room for, and
-    `unmet_afresh` what there would be none for with no case kept.
+    `targets` holds what the cases aim for or have landed on, and `needed` the cases that the suite would be weaker
+    without. `unmet` names what there is no room for, and `unmet_afresh` the same with no case kept.
     """
 
     def __init__(
@@ -49,6 +49,7 @@ class Drawing:
         self._steering = Steering(pools, scenario.outcomes, Random(f"{scouting.seed}/{scenario.id}"))
         self._targets, self._aims = self._steering.targets, {c: Aim(d) for c, d in self._steering.demands.items()}
         self._draws: dict[int, Draw] = {}
+        self._givens: dict[int, Givens] = {}
         self._kinds = {case: scouting.prospects(seats[case].cell, pools[case]) for case in self._watched()}
         self._leads = [each for each in scouting.leads(self._kinds.values()) if each.mutant.kind in _LACKS or not rough]
         first = {case: self._draw(case) for case in self._kinds}
@@ -58,6 +59,9 @@ class Drawing:
         stored = {case: kept[seat.name] for case, seat in enumerate(seats) if seat.name in kept}
         if any(stored[case] != self.givens(case) for case in holders & stored.keys()):
             self._work_around({case: self._made(case, givens) for case, givens in stored.items()})
+        self.targets = self._targets_hit()
+        self._givens = {case: self._draws[case].givens for case in (*self._kinds, *self._redrawn)}
+        self._draws.clear()  # they hold much more than their givens
 
     def _watched(self) -> list[int]:
         """The cases with a demand, and then some of each kind of cell."""
@@ -74,7 +78,9 @@ class Drawing:
         return pool.situation.draw(target, cell, Random(f"{self._scouting.seed}/{name}"))
 
     def givens(self, case: int) -> Givens:
-        return self._draws[case].givens if case in self._draws else self._aimed(case, self._targets[case])
+        if case in self._draws:
+            return self._draws[case].givens
+        return self._givens.get(case) or self._aimed(case, self._targets[case])
 
     def _made(self, case: int, givens: Givens) -> Draw:
         return self._scouting.prospects(self._seats[case].cell, self._seats[case].pool).draw(givens)
@@ -84,14 +90,10 @@ class Drawing:
             self._draws[case] = self._made(case, self.givens(case))
         return self._draws[case]
 
-    @cached_property
-    def targets(self) -> list[Target]:
-        """What the cases aim for, or have landed on."""
+    def _targets_hit(self) -> list[Target]:
         found = [target for case, target in enumerate(self._targets) if case not in self._redrawn]
-        for draw in map(self._draw, self._redrawn):
-            situation = draw.pool.situation
-            every = [*situation.edges, *situation.targets.get(draw.outcome, ())]
-            found += [target for target in every if target.is_hit(draw.position)]
+        for situation, position in {(draw.pool.situation, draw.position) for draw in map(self._draw, self._redrawn)}:
+            found += [each for each in chain(situation.edges, *situation.targets.values()) if each.is_hit(position)]
         return found
 
     def _sharpen(self, aims: Mapping[int, Aim], unmet: list[str], free: Collection[int]) -> set[int]:

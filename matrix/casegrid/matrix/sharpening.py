@@ -24,9 +24,8 @@ def _is_minor(goal: Goal) -> bool:
 class Sharpening:
     """Gives each goal a case that holds it. Only the `free` cases are redrawn, and no goal that is held is lost.
 
-    Once goals start to find no room, less is spent on each.
-
-    `draws` has each case's draw, and `kinds` its kind of cell. Goals go to the earliest case that meets them.
+    `draws` has each case's draw, and `kinds` its kind of cell. Goals go to the earliest case that meets them. Once
+    goals start to find no room, less is spent on each.
     """
 
     def __init__(self, draws: dict[int, Draw], kinds: Mapping[int, Prospects], free: Collection[int]) -> None:
