@@ -22,7 +22,7 @@ from casegrid.matrix.probes import Probe
 from casegrid.taxonomy.loading import load_taxonomy
 
 AUDIT_SECONDS = 5
-MOST_VARIANTS = 500
+MOST_VARIANTS = 250
 
 
 def unsteered(root: Path, wanted: set[int], seed: int) -> tuple[int, int | None]:
@@ -64,7 +64,9 @@ def compare(source: Path, seeds: int) -> bool:
         f"{n} {status}" for status, n in audit.counts.items() if n and status not in ("noticed", "survived")
     )
     spread = [f"{mean(found):.1f} ({min(found)} to {max(found)})" for found in (steered, random)]
-    print_row([source.name, audit.cases, len(wanted), *spread, f"{median(sizes):,.0f}", apart])
+    most = MOST_VARIANTS * audit.cases
+    enough = f"{median(sizes):,.0f}" if median(sizes) <= most else f"over {most:,}"
+    print_row([source.name, audit.cases, len(wanted), *spread, enough, apart])
     return min(steered) == len(wanted)
 
 

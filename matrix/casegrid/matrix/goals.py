@@ -23,6 +23,7 @@ EFFORTS = 5
 _TRIALS = 2_000  # in looking for a draw that shows up one mutant
 _SWEPT = 64  # values of the givens, for one mutant in one kind of cell
 _SWEPT_DRAWS = 24
+_SHORT = 32
 
 
 class Lead:
@@ -37,7 +38,13 @@ class Lead:
         """BROKEN, if a draw shows that before any fails it. Such rules would not get past `check`."""
         mutant = self.mutant
         best = self._best(each.reaching(mutant, edges=not mutant.is_logical) for each in self._sweeps)
-        return best if best >= Sign.BROKEN else self._best(map(self._sweep, self._sweeps))
+        if best in (Sign.BROKEN, Sign.FAILS):
+            return best
+        # One that already differs mostly does so everywhere, and is worth only a short sweep.
+        kinds = (
+            each for each, sweep in self._sweeps.items() if best < Sign.DIFFERS or sweep.size(self._parts) <= _SHORT
+        )
+        return max(best, self._best(map(self._sweep, kinds)))
 
     def _best(self, batches: Iterable[Iterable[Draw]]) -> Sign:
         best = Sign.UNREACHED

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, product
-from math import prod
+from itertools import chain, islice, product
+from math import inf, prod
 from random import Random
 from typing import Any
 
@@ -73,6 +73,11 @@ class Sweep:
                         points.append(group.draw(self._base, random))
             self._points[tied] = points, are_all
         return self._points[tied]
+
+    def size(self, parts: Iterable[Part]) -> float:
+        """The number of points that `parts` read."""
+        found = [self._values(tied) for tied in self._tied(self._scenario.names_behind(chain(*parts)))]
+        return prod(len(points) if are_all else inf for points, are_all in found)
 
     def _alike(self, tied: tuple[str, ...], columns: frozenset[Any]) -> list[_Class]:
         if (tied, columns) not in self._classes:
