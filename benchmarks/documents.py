@@ -5,6 +5,7 @@ import time
 import zlib
 from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -13,7 +14,7 @@ import numpy as np
 from measuring import BenchmarkError, positive, print_header, print_row
 
 from casegrid.documents.changes import Edition
-from casegrid.documents.extractive.questions import extract_questions
+from casegrid.documents.extractive.questions import Extraction
 from casegrid.documents.loading import load_documents
 from casegrid.documents.selection import Clusters, Contradictions, InOrder, Related, Sample
 from casegrid.documents.splitting import Splitter
@@ -56,7 +57,8 @@ def _measure(folder: Path, count: int) -> None:
     passages = timed("load and split", lambda: Splitter().split(load_documents(folder).documents))
     for strategy in (InOrder(), Sample(), Clusters(_embed), Related(), Contradictions()):
         timed(type(strategy).__name__, lambda strategy=strategy: list(strategy.select(passages, 0)))
-    questions = timed("extract questions", lambda: extract_questions(passages))[:1000]
+    timed("extract 100 questions", lambda: list(islice(Extraction(passages), 100)))
+    questions = timed("extract all questions", lambda: list(Extraction(passages)))[:1000]
     earlier = Edition(passages)
     anchors = [earlier.anchor(question.passage, question.quote) for question in questions]
     findings = timed("find quotes again", lambda: list(map(Edition(passages, earlier.snapshot).find, anchors)))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from casegrid.documents.changes import Edition
 from casegrid.documents.document import Document
-from casegrid.documents.extractive.questions import extract_questions
+from casegrid.documents.extractive.questions import Extraction
 from casegrid.documents.selection import Clusters, Contradictions, InOrder, Related, Sample, askable
 from casegrid.documents.splitting import Splitter
 from casegrid.errors import CasegridError
@@ -68,7 +68,7 @@ def test_any_text_is_covered_by_passages_that_fit_and_are_found_again(text, size
     body = [at for block in document.blocks if block.kind != "heading" for at in range(block.body, block.end)]
     assert [at for at in body if at not in covered and not text[at].isspace()] == []
     edition = Edition(passages, Edition(passages).snapshot)
-    for question in extract_questions(passages):
+    for question in Extraction(passages):
         assert question.quote in question.passage.text
         assert edition.find(edition.anchor(question.passage, question.quote)).status == "unchanged"
     assert edition.new_passages() == []

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -6,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from casegrid import CasegridError, Document, Project
-from support.asker import Asker
+from support.asker import Asker, ask
 from support.projects import REPOSITORY, SHOP, TODAY, snapshot, stored, work
 
 OUTSIDE = REPOSITORY.parent / "shared/outside"
@@ -85,9 +86,9 @@ def test_one_command_gives_grounded_cases_and_is_remembered(kb, cli):
 
 
 def test_too_few_questions_is_exit_1_with_the_reason(kb, cli):
-    result = cli("generate", "kb", "--documents", "docs", "--cases", 9)
-    assert (result.code, len(stored(kb, "kb")), work(kb, "kb")) == (1, 7, {})
-    assert "2 missing: the documents give no more questions without a model" in result.out
+    result = cli("generate", "kb", "--documents", "docs", "--cases", 20)
+    assert (result.code, len(stored(kb, "kb")), work(kb, "kb")) == (1, 13, {})
+    assert "7 missing: the documents give no more questions without a model" in result.out
 
 
 @pytest.mark.parametrize(
@@ -159,6 +160,35 @@ class TestFreshness:
         assert kb.apply_review("kb", today=TODAY).complete
         assert (stored(kb, "kb")[-1]["ground_truth"]["answer"], work(kb, "kb")) == ("$6", {})
 
+    def test_a_rejected_question_and_one_under_a_renamed_heading_are_not_asked_again(self, kb):
+        first, *_ = made(kb)
+        kb.reject(first["id"], suite="kb")
+        write(
+            kb.root, returns=RETURNS.replace("## Fees", "## Charges"), shipping=SHIPPING.replace("Abroad", "Overseas")
+        )
+        kb.generate("kb", cases=20)
+        answers = [case["ground_truth"]["answer"] for case in stored(kb, "kb")]
+        assert {answers.count(answer) for answer in answers} == {1}
+        assert first["ground_truth"]["answer"] not in answers
+
+    @pytest.mark.parametrize(
+        ("old", "new", "changes"),
+        [
+            ("| Zone | Fee | Deposit |", "| Zone | Deposit | Fee |", {"$1": "$101", "$101": "$1"}),
+            ("## Gold\n", "## Silver\n", None),
+        ],
+    )
+    def test_an_answer_follows_its_header_in_another_passage(self, kb, old, new, changes):
+        rows = "\n".join(f"| Zone {n} | ${n} | ${100 + n} |" for n in range(9, 0, -1))
+        text = f"# Rates\n\n## Gold\n\n| Zone | Fee | Deposit |\n|-|-|-|\n{rows}\n"
+        write(kb.root, rates=text)
+        kb.generate("kb", documents="docs/rates.md", cases=18, questions={"size": 100, "overlap": 0}, today=TODAY)
+        before = [case["ground_truth"]["answer"] for case in stored(kb, "kb")]
+        write(kb.root, rates=text.replace(old, new))
+        kb.apply_review("kb", today=TODAY)
+        after = dict(zip(before, (case["ground_truth"]["answer"] for case in stored(kb, "kb")), strict=True))
+        assert {key: after[key] for key in ("$1", "$101")} == (changes or {"$1": "$1", "$101": "$101"})
+
     def test_a_file_that_cannot_be_read_retires_nothing(self, kb):
         made(kb)
         (kb.root / "docs/shipping.md").write_bytes(b"\xff\x00\xfe")
@@ -180,11 +210,17 @@ class TestFreshness:
         kb.approve(beside, suite="kb", today=TODAY)
         assert work(kb, "kb") == {}
 
-    def test_a_new_passage_may_answer_what_was_out_of_scope(self, kb):
+    @pytest.mark.parametrize(
+        ("added", "heading"), [(NEW, "Gifts"), ("Gift wrapping costs $6. Refunds leave it out.", "Refunds")]
+    )
+    def test_new_text_may_answer_what_was_out_of_scope(self, kb, added, heading):
         asks = Asker(edit=lambda answer, _: {"turns": [{"question": "What does gift wrapping cost?"}]})
         [case] = made(kb, 1, model=asks, questions={"types": "simple", "conditions": "out_of_scope"})
-        write(kb.root, returns=RETURNS + NEW)
-        assert work(kb, "kb")[case["id"]] == ("confirm", "docs/returns.md > Gifts is new, and may answer it")
+        write(kb.root, returns=RETURNS + added)
+        assert work(kb, "kb")[case["id"]] == (
+            "confirm",
+            f"docs/returns.md > {heading} has new text, which may answer it",
+        )
         kb.approve(case["id"], suite="kb", today=TODAY)
         assert case["id"] not in work(kb, "kb")
 
@@ -267,6 +303,7 @@ class TestWithAModel:
                 {"question": "According to the text above, what applies?"},
                 "grounding: the question does not stand alone",
             ),
+            ({"answer": "Ask the baker."}, "grounding: the answer has no word of its quotes"),
             ({}, "read_back: a reader found the answer wrong or incomplete"),
         ],
     )
@@ -274,6 +311,17 @@ class TestWithAModel:
         model = Asker(edit=lambda answer, _: answer | {"turns": [answer["turns"][0] | turn]}, verdict=lambda _: "wrong")
         report = kb.generate("kb", documents="docs", cases=2, model=model, questions={"types": "simple"})
         assert (report.written, list(report.missing)) == (0, [reason])
+
+    def test_a_question_that_its_writer_answers_from_the_passage_is_not_out_of_scope(self, kb):
+        model = Asker(edit=lambda _, text: ask(text.replace("out_of_scope", "none")))
+        report = kb.generate("kb", documents="docs", cases=2, model=model, questions={"conditions": "out_of_scope"})
+        assert (report.written, list(report.missing)) == (0, ["grounding: the passage answers it"])
+
+    def test_a_passage_that_is_used_again_is_asked_about_another_sentence(self, kb):
+        write(kb.root, one="# Keys\n\nA key costs $2. A lock costs $9. A chain costs $5.")
+        kb.generate("kb", documents="docs/one.md", cases=3, model=(model := Asker()), questions={"types": "simple"})
+        parts = re.findall(r'starts: "(.*)"', model.prompts[0].user)
+        assert parts == ["A chain costs $5.", "A lock costs $9."]
 
     def test_a_passage_that_gives_no_question_gives_way(self, kb):
         model = Asker(edit=lambda answer, text: {"turns": []} if "handling fee" in text else answer)

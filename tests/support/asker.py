@@ -16,6 +16,9 @@ def ask(text):
     random, passages = Random(text), passages_in(text)
     quotes = [max(passage["text"].splitlines(), key=len).strip() for passage in passages]
 
+    if re.search(r"^Traits: .*out_of_scope", text, re.MULTILINE):
+        quotes = []
+
     def question():
         return "What of " + " ".join("".join(random.choices(SYLLABLES, k=3)) + "x" for _ in range(6)) + "?"
 

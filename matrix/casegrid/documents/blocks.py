@@ -14,6 +14,7 @@ _OPENING = re.compile(
     r"|(?P<rule>(?:={3,}|(?:[-*_] ?){3,})\s*$)|(?P<item>[-*+•◦▪]|\d{1,3}[.)])\s+"
     r"|(?P<divider>(?=.*\|)[|: \t]*+-[-|: \t]*$))?"
 )
+_LITERAL = re.compile(r"\.\. (?:code|sourcecode|image|\|)|(?!\.\. )(?s:.*)[^:]::$")
 _SENTENCE_END = re.compile(
     r"""((?<![.!?])[.!?]++[*_"'\u201d\u2019)\]]*+)\s+(?=[*_"'\u201c\u2018(\[`]*+(\w))|([\u3002\uff01\uff1f]+)\s*"""
 )
@@ -31,6 +32,13 @@ class Block:
     """A heading's level, or else the indent."""
 
 
+def _is_literal(text: str, last: Block) -> bool:
+    """Whether indented lines after this block are code, as reStructuredText marks it."""
+    if last.kind == "code":
+        return text[last.start].isspace()
+    return last.kind == "paragraph" and not last.depth and bool(_LITERAL.match(text, last.start, last.end))
+
+
 def read_blocks(text: str) -> list[Block]:
     """The blocks of `text` in order, without front matter, comments and rules."""
     blocks: list[Block] = []
@@ -41,6 +49,11 @@ def read_blocks(text: str) -> list[Block]:
     for line in text[after:].split("\n"):
         start, after = after, after + len(line) + 1
         words = line.strip()
+        if blocks and line[:1].isspace() and words and not closer and _is_literal(text, blocks[-1]):
+            if blocks[-1].kind != "code":
+                blocks.append(Block("code", start, start, start, 0))
+            blocks[-1].end, current = start + len(line), None
+            continue
         if closer:
             if current:
                 current.end = start + len(line)
@@ -57,14 +70,16 @@ def read_blocks(text: str) -> list[Block]:
         prose = current is not None and current.kind == "paragraph"
         if kind == "item" and prose and opening["item"][-1] == "." and opening["item"] != "1.":
             kind = None if text[start - 2].isalnum() else kind  # a wrapped sentence may end in a number
+        if kind == "fence" and prose and len(words) > 3 and not words.strip("~"):
+            kind = "rule"  # under a heading of reStructuredText
         if kind == "heading":
             blocks.append(Block("heading", first, body, end, len(opening["heading"])))
             current = None
         elif kind == "comment":
             current, closer = None, "" if "-->" in line else "-->"
         elif kind == "rule":
-            if current and prose and words[0] in "=-" and "\n" not in text[current.start : current.end]:
-                current.kind, current.depth = "heading", 1 if words[0] == "=" else 2
+            if current and prose and words[0] in "=-~" and "\n" not in text[current.start : current.end]:
+                current.kind, current.depth = "heading", 1 + "=-~".index(words[0])
             current = None
         elif kind == "fence":
             blocks.append(current := Block("code", first, first, end, indent))

@@ -67,7 +67,7 @@ class Edition:
 
     def find(self, anchor: Anchor) -> Finding:
         """Text in another file counts only if it moved there, and not if that file always had a copy."""
-        home = self._heirs.get(anchor.source)
+        home = self._heirs.get(anchor.source) if anchor.source in self._earlier else self._home_since(anchor)
         votes: Counter[tuple[str, int]] = Counter()
         for mark in dict.fromkeys(anchor.marks):
             for source in filter(None, (home, *self._moved(mark))):
@@ -86,6 +86,13 @@ class Edition:
         ]
         return min(findings, key=lambda found: (found.status != "unchanged", not found.quote), default=Finding("gone"))
 
+    def new_text(self, passage: Passage) -> str:
+        """Its sentences that the documents did not have before."""
+        sentences = self._section(passage).within(passage.start, passage.end) if self._sections[passage.source] else ()
+        return " ".join(
+            passage.document.text[s.start : s.end] for s in sentences if self._is_new(s.mark, passage.source)
+        )
+
     def new_passages(self) -> list[Passage]:
         """The passages that are mostly new text, and not old text that was edited or moved."""
         new = []
@@ -95,6 +102,17 @@ class Edition:
                 if 2 * sum(self._is_new(mark, source) for mark in marks) > len(marks):
                     new.append(passage)
         return new
+
+    def _home_since(self, anchor: Anchor) -> str | None:
+        """Of an anchor that was made after the snapshot, in a file that had no such name then."""
+        if anchor.source in self._files:
+            return anchor.source
+        shares = {
+            source: sum(mark in self._places[source] for mark in anchor.marks)
+            for source, own in self._files.items()
+            if source not in self._earlier and _thing(own[0]) == anchor.thing
+        }
+        return max(filter(shares.get, shares), key=shares.__getitem__, default=None)
 
     def _section(self, passage: Passage) -> Section:
         sections = self._sections[passage.source]

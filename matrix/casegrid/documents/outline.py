@@ -19,7 +19,7 @@ _NOTHING = fingerprint("")
 
 class Sentence(NamedTuple):
     mark: str
-    """Its fingerprint. A list item's covers its lead-in, since "covered" and "not covered" give it other meanings."""
+    """Its fingerprint. An item's covers its lead-in, and a row's its header, which give them their meaning."""
     start: int
     end: int
 
@@ -40,6 +40,7 @@ def outline(document: Document) -> list[Section]:
         sentences = []
         for block, leads in with_leads(text, blocks):
             lead = " ".join(leads[-1:]) if block.kind == "item" else ""
+            lead = text[block.start : block.end].partition("\n")[0] if block.kind == "table" else lead
             marks = ((fingerprint(f"{lead} {text[start:end]}"), start, end) for start, end in parts(text, block))
             sentences += [Sentence(*mark) for mark in marks if mark[0] != _NOTHING]
         if sentences:

@@ -6,7 +6,7 @@ from hashlib import blake2b
 
 from casegrid.taxonomy.files import clean_text
 
-_TARGET = r"\](?:\((?:[^()\n]|\([^()\n]*\)){0,500}\)|\[[a-zA-Z][\w -]*\])"
+_TARGET = r"\](?:\((?:[^()\n]|\([^()\n]*\)){0,500}\)|\[[a-zA-Z][\w -]*\]|(?<=[^\[]\])\[\])"
 _TAG = r"</?(?:a|b|i|u|p|em|strong|br|span|div|sup|sub|img|kbd|code|details|summary)\b[^<>]{0,500}>"
 _HAN = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(

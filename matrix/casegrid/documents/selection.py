@@ -64,7 +64,12 @@ class Sample:
     """Every passage in a seeded order, with the files taking turns."""
 
     def select(self, passages: Sequence[Passage], seed: int) -> Iterator[Context]:
-        return InOrder().select(_shuffled(passages, seed), seed)
+        files = by_document(passages)
+
+        def own(source: str) -> Iterator[Context]:  # a file whose turn never comes is not read
+            yield from ((passage,) for passage in _shuffled(files[source], seed))
+
+        return in_turns(map(own, shuffled(files, seed, str)))
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from casegrid.documents.splitting import sections
 
 _LABEL = re.compile(r"\*\*([^*]{1,70}?)(?::\*\*|\*\* ?:)\s*|([^\W\d_][^:.!?*`\[\n]{0,45}):(?:\s+|$)")
 _LABELLED_LINE = re.compile(r"\n[ \t]*(?=\*\*[^*\n]{1,70}?(?::\*\*|\*\* ?:)|[A-Z][\w/()-]*(?: [\w/()-]+){0,3}:\s)")
+_CLAUSE_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})+\.?|\([a-z]{1,3}\)) +(?=[*\"]*[A-Z][a-z]\w)")
 _OPINIONS = re.compile(
     r"(?i)[\d. ]*(?:(?:customers?|users?|product|top|ratings? (?:and|&)) )*(?:reviews|testimonials?|ratings|comments)"
     r"(?: (?:and|&) \w+| \(\d+\))?|(?:customer|user) (?:review|feedback)|what (?:our )?\w+ (?:say|are saying)"
@@ -37,6 +38,8 @@ class Statement:
     end: int
     is_value: bool
     """Whether it is a short value for its label, and not a sentence."""
+    earlier: str
+    """The sentence before it in its paragraph, if there is one."""
 
     @cached_property
     def amounts(self) -> list[Amount]:
@@ -56,20 +59,23 @@ def own_sections(document: Document) -> Iterator[tuple[tuple[str, ...], list[Blo
 def with_leads(text: str, blocks: Sequence[Block]) -> Iterator[tuple[Block, tuple[str, ...]]]:
     """Each block of a section with what introduces it: a line that serves as a title, a lead-in, and outer items."""
     title: tuple[str, ...] = ()
-    outer: list[tuple[int, int, int]] = []
+    outer: list[Block] = []
     lead = cache(partial(_lead, text))
     for block in blocks:
         words = text[block.body : block.end]
         prose = block.kind == "paragraph"
-        outer = [above for above in outer if above[0] < block.depth and (above[0] >= 0 or not prose)]
+        outer = [above for above in outer if _introduces(above, block)]
         titled = prose and len(words.split()) <= _TITLE_WORDS and re.fullmatch(r"\*\*[^*]+\*\*|[A-Z][^.!?:]{3,}", words)
-        yield block, () if titled else (*title, *(lead(start, end) for _, start, end in outer[-_LEADS:]))
+        yield block, () if titled else (*title, *(lead(above.body, above.end) for above in outer[-_LEADS:]))
         if titled:
             title, outer = (plain(words).rstrip(":"),), []
-        elif block.kind == "item":
-            outer.append((block.depth, block.body, block.end))
-        elif prose and words.rstrip("*_").endswith(":"):
-            outer.append((block.depth - 1, block.body, block.end))
+        elif block.kind == "item" or (prose and words.rstrip("*_").endswith(":")):
+            outer.append(block)
+
+
+def _introduces(above: Block, block: Block) -> bool:
+    """A lead-in also covers a list or table at its own indent."""
+    return above.depth < block.depth or (above.depth == block.depth and above.kind == "paragraph" != block.kind)
 
 
 def _lead(text: str, start: int, end: int) -> str:
@@ -93,6 +99,7 @@ def _statements(
     document: Document, headings: tuple[str, ...], leads: tuple[str, ...], start: int, end: int
 ) -> Iterator[Statement]:
     text = document.text
+    start = numbered.end() if (numbered := _CLAUSE_NUMBER.match(text, start, end)) else start
     found = _LABEL.match(text, start, end)
     if found and found[2] and len(found[2].split()) > 5:
         found = None
@@ -101,8 +108,10 @@ def _statements(
         return
     label = "" if label.lower() in _REMARKS else label
     spans = list(sentences(text, found.end() if found else start, end))
+    earlier = ""
     for first, last in spans:
         words = plain(text[first:last])
         short = len(words.split()) <= (4 if words.endswith(".") else 12) and not words.endswith((":", "?", "!", ","))
         is_value = bool(label and words) and len(spans) == 1 and short
-        yield Statement(document, headings, leads, label, words, start if label else first, last, is_value)
+        yield Statement(document, headings, leads, label, words, start if label else first, last, is_value, earlier)
+        earlier = words

@@ -38,7 +38,7 @@ def find_subject(text: str, blocks: Sequence[Block], title: str) -> Subject:
     words = [heading_text(text, block) if block.end - block.start < 300 else "" for block in opening]
     if opening and opening[0].kind == "heading":
         title = words[0] if opening[0].depth == 1 or not title else title
-    elif opening and not title and len(words[0]) <= 80 and not words[0].endswith((".", "?", "!")):
+    elif opening and not title and len(words[0]) <= 80 and not words[0].endswith((".", "?", "!", "|", ">")):
         title = words[0]
     title = re.sub(r" https?://\S+", "", title)
     starts = (_NAME.match(plain(text[block.body : block.end][:100]).removeprefix("The ")) for block in opening)

@@ -23,13 +23,13 @@ class _Rereader:
     def __init__(self, stock: QuestionStock, revision: Revision, findings: dict[str, Finding]) -> None:
         self._stock, self._revision, self._findings = stock, revision, findings
 
-    def _about(self, passages: list[Passage], *, by_model: bool) -> Mapping[str, Any] | None:
+    def _about(self, passages: list[Passage], *, by_model: bool, like: str = "") -> Mapping[str, Any] | None:
         """The givens of a case on these very passages."""
         drawer = self._stock.drawer
         if by_model:
             drawer.note(Ground(passage, "") for passage in passages)
             return {"passages": tuple(passages), "fixed": True}
-        return {"question": question} if (question := drawer.question(passages[0])) else None
+        return {"question": question} if (question := drawer.question_on(passages[0], like)) else None
 
     def _order(self, slot: Slot, givens: Mapping[str, Any], finding: Finding, before: Json | None = None) -> None:
         changes: tuple[Change, ...] = ()
@@ -45,7 +45,10 @@ class _Rereader:
     def _rewrite(self, slot: Slot, case: Json) -> None:
         found = {(p.source, p.start): p for each in self._stock.library.find(case) if (p := each.passage)}
         finding = self._findings[case["id"]]
-        if givens := self._about(list(found.values()), by_model=self._stock.wants_model(slot)):
+        like = " ".join(
+            [case["customer_request"], *(each["quote"] for each in case["ground_truth"].get("evidence", ()))]
+        )
+        if givens := self._about(list(found.values()), by_model=self._stock.wants_model(slot), like=like):
             self._order(slot, givens, finding, case)
         else:
             self._findings[case["id"]] = replace(finding, action="retire")

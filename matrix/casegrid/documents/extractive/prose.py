@@ -1,10 +1,23 @@
-"""Questions on figures, terms and rules. The sentence stays as it is, with "how many" or "what" in the gap."""
+"""Questions that one sentence answers: on its figures, its terms and what it lays down."""
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
-from casegrid.documents.amounts import Amount
-from casegrid.documents.extractive.wording import CONDITION, Draft, Kind, framed, lower_first
+from casegrid.documents.extractive.clauses import read_clause, read_opening
+from casegrid.documents.extractive.figures import ask_amount
+from casegrid.documents.extractive.parts import from_parts
+from casegrid.documents.extractive.rules import from_condition, from_limit, from_prohibition, from_verdict
+from casegrid.documents.extractive.wording import (
+    CONDITION,
+    Asked,
+    Draft,
+    Rank,
+    framed,
+    lower_first,
+    own_clause,
+    without_preamble,
+)
 from casegrid.documents.quotes import locate
 from casegrid.documents.statements import Statement
 
@@ -13,15 +26,14 @@ _LEANS = re.compile(
     r"|in (?:this|that|which)|instead|its|their|thus|therefore|after that)\b"
     r"|\b(?:for (?:example|instance)|e\.g|suppose|imagine|above|below|the following"
     r"|former|latter|click here|(?-i:I|[Mm]y))\b"
-    r"|[{}|?=]|^[^\w\"\u201c]"
+    r"|[{}|?=<]|^[^\w\"\u201c]"
 )
 """A sentence that leans on its neighbours, gives an example or an opinion, or is not prose."""
-_COUNTS = re.compile(
-    r"\b(?:has|have|are|to|of|most|least|than|only|with|holds?|includes?|contains?|within|after|for|every|allows?) $"
-)
-_DESCRIBES = re.compile(
-    r"(?: (?!(?:of|from|for|on|in|at|to|by|with|against|and|or|that|which|if|when|is|are|will|may|can|per|after|before"
-    r"|applies|starts|begins|covers)\b)[a-z][a-z'-]*){1,3}(?![\w'-])"
+_POINTS_BACK = re.compile(
+    r"(?i)\b(?:this|these|those)\b(?! (?:policy|agreement|licen[cs]e|terms|statement)\b)|\bsuch\b(?! as)|\bhere\b"
+    r"|\bthe same\b(?!.* as )|\b(?:do|does|did|doing) (?:so|that)\b"
+    r"|\b(?:of|to|in|for|with|on|if|when|after|during|past|than) that\b"
+    r"|\b(?:also|too|instead|either|otherwise|again)$|^(?:\S+ ){0,4}(?:it|they|them)\b"
 )
 _QUOTED = re.compile(
     r"\b(?:to|is|(?<!such )as|be|called|named|message) (['\"\u2018\u201c](\w[^'\"\u2019\u201d]{1,70})['\"\u2019\u201d])"
@@ -31,76 +43,76 @@ _DEFINITION = re.compile(
     r"(?:The term |An? |The )?[\"\u201c]?([A-Z][\w-]*(?: [\w-]+){0,3}?)[\"\u201d]?(?: \([^()]*\))? "
     r"(?:shall mean|means|refers to|is defined as|stands for) (?!that\b)(.{8,})"
 )
-_CHOICES = re.compile(r"(.{10,}? (?:can be|types of [\w ]+|one of)): ([^:]+,[^:]+)")
-_ONLY_IF = re.compile(r"(?=[^,]*\bonly\b)([^,]+?) (?:if and only |only )?if ([^,]{8,})")
-_IF_THEN = re.compile(
-    r"((?:If|When|Once|Before|After) (?!(?:this|that|it|they|so|not)\b)(?:[^,()]|\([^()]*\)){18,}), "
-    r"(?:then )?((?:the|you|we|it|they|an?|our|your|please) .{12,})"
-)
-_ADDITION = re.compile(r"^(?:Additionally|In addition|Furthermore|Moreover), ")
-_OTHER_CLAUSE = re.compile(r"(?:,| ?;) (?:and|but|so) (?:the|you|we|it|an?) .*|, (?:making|ensuring|allowing) .*")
-_LONGEST = 45  # words
+_CHOICES = re.compile(r"(.{10,}? (?:can be|one of)): ([^:]+,[^:]+)")
+_KINDS = re.compile(r"there are (\w+ (?:types|kinds) of [\w ]+): ([^:]+,[^:]+)")
+_EXAMPLE = re.compile(r",? (?:e\.g\.|for example,?) [^()]*$")
+_SECOND_CLAUSE = re.compile(r", and ((?:the|you|we) .*)")
+_SUPPOSES = re.compile(r"(?i)\b(?:if|when|unless|in (?:case|the event)|example)\b|(?:^|\. )for ")
+_LONGEST, _LONGEST_QUESTION = 60, 35  # words
+
+
+def _terms(text: str) -> Iterator[Asked]:
+    quoted = list(_QUOTED.finditer(text))
+    if len(quoted) == 1 and _CLAUSE_END.match(text, quoted[0].end()):
+        before, after = text[: quoted[0].start(1)], own_clause(text[quoted[0].end() :])
+        clause = read_opening(before)
+        if clause and not re.search(r",|\b(?:if|when|and|that)\b", clause.rest):
+            asked = f"{clause.front}what {clause.inverted()}{after}"
+            yield Asked("term", asked, quoted[0][2])
+        else:
+            yield Asked("term", f"{before}what{after}", quoted[0][2], Rank.PLAIN)
+    elif listed := _KINDS.fullmatch(text):
+        yield Asked("term", f"what are the {listed[1]}", listed[2])
+    elif listed := _CHOICES.fullmatch(text):
+        clause = read_clause(listed[1])
+        yield Asked("term", f"{clause.front}what {clause.inverted()}" if clause else f"{listed[1]} what", listed[2])
+
+
+def _figures(statement: Statement, text: str) -> Iterator[Asked]:
+    for amount in statement.amounts:
+        if amount.end <= len(text):
+            for question, rank in ask_amount(text, amount, statement.document.subject.name):
+                yield Asked("figure", question, statement.text[amount.start : amount.end], rank)
+
+
+def _in_words(statement: Statement, text: str) -> Iterator[Asked]:
+    """After a sentence that supposes something, a plain statement may hold only in that case."""
+    clause, free = read_clause(text), not _SUPPOSES.search(statement.earlier)
+    found = [*(from_limit(clause) if clause else ())] or [*from_condition(text)]
+    found += [term for term in _terms(text) if term.rank is Rank.GOOD or not found]
+    if free and not (found or statement.amounts):
+        found += from_parts(clause) if clause else from_prohibition(text, statement.text)
+        if clause and statement.text.endswith(".") and not any(asked.rank is Rank.GOOD for asked in found):
+            found += from_verdict(clause, statement.text, opens=not statement.earlier)
+    yield from found
+    second = _SECOND_CLAUSE.search(text)
+    if clause and free and second and found and (other := read_clause(clause.front + second[1])):
+        yield from from_parts(other)
 
 
 def from_sentence(statement: Statement) -> Iterator[Draft]:
-    text = statement.text.rstrip(".!;, ")
-    labelled = bool(CONDITION.match(statement.label))
+    text = _EXAMPLE.sub("", statement.text.rstrip(".!;,* "))
+    labelled, words = bool(CONDITION.match(statement.label)), len(text.split())
     if (statement.is_value and not labelled) or _LEANS.search(text) or text.endswith(":"):
         return
     if any("example" in lead.lower() for lead in statement.leads):
         return
     if defined := _DEFINITION.fullmatch(text):
-        yield _draft(statement, "term", f'what does "{defined[1]}" mean', defined[2])
-    elif len(text.split()) <= _LONGEST and (labelled or (text[:1].isupper() and len(text.split()) >= 6)):
-        for amount in statement.amounts:
-            if question := _ask_amount(text, amount, statement.document.subject.name):
-                yield _draft(statement, "figure", question, text[amount.start : amount.end])
-        quoted = list(_QUOTED.finditer(text))
-        if len(quoted) == 1 and _CLAUSE_END.match(text, quoted[0].end()):
-            yield _draft(statement, "term", f"{text[: quoted[0].start(1)]}what{text[quoted[0].end() :]}", quoted[0][2])
-        elif listed := _CHOICES.fullmatch(text):
-            ask = " what" if listed[1].endswith(("be", "of")) else "; which are they"
-            yield _draft(statement, "term", listed[1] + ask, listed[2])
-        elif not (quoted or statement.amounts):
-            if rule := _ONLY_IF.fullmatch(text):
-                yield _draft(statement, "rule", f"{rule[1]} on what condition", rule[2])
-            elif rule := _IF_THEN.fullmatch(text):
-                yield _draft(statement, "rule", f"what applies {lower_first(rule[1])}", rule[2])
+        yield _draft(statement, Asked("term", f'what does "{defined[1]}" mean', defined[2]))
+    elif words <= _LONGEST and (
+        labelled or (words >= 5 if statement.text.endswith(".") else words >= 6 and text[0].isupper())
+    ):
+        text = lower_first(text, statement.document)
+        for asked in chain(_figures(statement, text), _in_words(statement, without_preamble(text))):
+            whole = all(part.count("(") == part.count(")") for part in (asked.question, asked.answer))
+            if whole and len(asked.question.split()) <= _LONGEST_QUESTION and not _POINTS_BACK.search(asked.question):
+                yield _draft(statement, asked)
 
 
-def _ask_amount(text: str, amount: Amount, name: str) -> str | None:
-    before, after = text[: amount.start], text[amount.end :]
-    ranged = re.search(r"(?:\bbetween|\d\S* (?:and|x|by|to|or|hundred)|\d) $", before) or re.match(
-        r" (?:x|by) |[-/+]", after
-    )
-    if ranged or before.count("(") > before.count(")") or text[amount.start : amount.end] in name:
-        return None
-    if amount.counted and (not _COUNTS.search(before) or ":" in after):
-        return None
-    unit = amount.unit + "s" * bool(
-        re.search(r"(?:second|minute|hour|day|week|month|year|son|ter|pound)$", amount.unit)
-    )
-    gap = {"": "how much", "%": "what percentage", "percent": "what percentage"}.get(unit, f"how many {unit}")
-    gap = "what temperature" if unit.startswith("°") else gap
-    article = re.search(r"\b(?:[Aa]n?|[Tt]he|our|your|its) $", before)
-    if not (article or amount.describes):
-        return before + gap + after
-    noun = _DESCRIBES.match(after)
-    if not (article and noun) or amount.measure in ("person", "season"):
-        return None
-    opening = article[0]
-    if opening.lower() in ("a ", "an "):
-        opening = opening[0] + ("n " if noun[0][1] in "aeio" else " ")
-    return f"{before[: article.start()]}{opening}{noun[0][1:]} of {gap}{after[noun.end() :]}"
-
-
-def _draft(statement: Statement, kind: Kind, question: str, answer: str) -> Draft:
-    # A clause after the gap that starts afresh is no part of the question, and may answer another.
-    gap = re.search(r"\b(?:how m|what\b)", question)
-    cut = _OTHER_CLAUSE.search(question, gap.end()) if gap else None
-    question = _ADDITION.sub("", question[: cut.start()] if cut else question)
-    context = [*statement.leads, *filter(None, [statement.label])]
+def _draft(statement: Statement, asked: Asked) -> Draft:
+    question, context = asked.question, [*statement.leads, *filter(None, [statement.label])]
     # A sentence with a condition of its own can do without a heading that holds its answer.
-    gives_away = " if " in question and locate(answer, " ".join(statement.headings))
-    asked = framed(statement.document, () if gives_away else statement.headings, context, question + "?")
-    return Draft(kind, " ".join([*context, question]), asked, answer, statement.start, statement.end, kind == "rule")
+    gives_away = " if " in question and locate(asked.answer, " ".join(statement.headings))
+    worded = framed(statement.document, () if gives_away else statement.headings, context, question + "?")
+    matter = " ".join([*context, question])
+    return Draft(asked.kind, matter, worded, asked.answer, statement.start, statement.end, asked.rank)

@@ -1,19 +1,21 @@
 """Every question that has one right answer, in the order in which to use them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from casegrid.documents.disputes import find_disputes
 from casegrid.documents.document import Document, Passage, by_document, passage_at
-from casegrid.documents.extractive.pairs import from_faq, from_lists
+from casegrid.documents.extractive.pairs import from_commands, from_faq, from_lists, from_topic
 from casegrid.documents.extractive.prose import from_sentence
 from casegrid.documents.extractive.values import from_label, from_section, from_table
-from casegrid.documents.extractive.wording import Draft, Kind, name_of, narrowing
+from casegrid.documents.extractive.wording import Draft, Kind, Rank, name_of, narrowing
 from casegrid.documents.quotes import fingerprint, locate, substance
 from casegrid.documents.selection import in_turns, shuffled
 from casegrid.documents.statements import Statement, own_sections, read_statements, with_leads
 from casegrid.documents.vocabulary import stems
+
+_ASKING = frozenset(stems("happens applies required why"))
 
 
 @dataclass(frozen=True)
@@ -27,25 +29,49 @@ class Question:
     passage: Passage
 
 
-def extract_questions(passages: Sequence[Passage], *, seed: int = 0) -> list[Question]:
-    """The files take turns, and each starts with its best and least repetitive questions, so any first N are varied.
+class Extraction:
+    """The questions of some passages. A subject's files are read when one of their questions is first wanted.
 
-    A question is left out if the documents answer it in two ways, or if it gives its answer away.
+    A question is left out if the documents on its subject answer it in two ways, or if it gives its answer away.
     """
-    by_subject: dict[str, list[list[Passage]]] = defaultdict(list)
-    for source, own in by_document(passages).items():
-        by_subject[own[0].document.subject.name or source].append(own)
-    found = shuffled([pair for files in by_subject.values() for pair in _sound(files)], seed, lambda pair: pair[0].id)
-    seen: Counter[object] = Counter()
-    files: dict[str, list[tuple[float, Question]]] = {passage.source: [] for passage in passages}
-    for question, draft in found:
-        matter = " ".join(substance(draft.matter.replace(question.passage.document.subject.name, "")))
-        # Each earlier question that is much the same, in any file, or from the same passage, sets this one back.
-        likenesses = {matter: 0.5, (matter[:60], draft.answer): 1, (question.passage.source, question.passage.start): 1}
-        files[question.passage.source].append((100 * draft.weak + sum(seen[key] for key in likenesses), question))
-        seen.update(likenesses)
-    ranked = [[question for _, question in sorted(own, key=lambda pair: pair[0])] for own in files.values()]
-    return list(in_turns(ranked))
+
+    def __init__(self, passages: Sequence[Passage], seed: int = 0) -> None:
+        self._files, self._seed = by_document(passages), seed
+        self._subjects: dict[str, list[list[Passage]]] = defaultdict(list)
+        for source, own in self._files.items():
+            self._subjects[own[0].document.subject.name or source].append(own)
+        self._found: dict[str, list[tuple[Question, Draft]]] = {}
+
+    def _of_subject(self, source: str) -> list[tuple[Question, Draft]]:
+        if (subject := self._files[source][0].document.subject.name or source) not in self._found:
+            found = shuffled(_sound(self._subjects[subject]), self._seed, lambda pair: pair[0].id)
+            self._found[subject] = sorted(found, key=lambda pair: pair[1].rank)
+        return self._found[subject]
+
+    def beside(self, passage: Passage) -> list[Question]:
+        """Those on the subject of this passage, the best first."""
+        return [question for question, _ in self._of_subject(passage.source)]
+
+    def _ranked(self, source: str, seen: Counter[object]) -> list[tuple[Rank, Question]]:
+        ranked = []
+        for question, draft in self._of_subject(source):
+            if (passage := question.passage).source == source:
+                matter = " ".join(substance(draft.matter.replace(passage.document.subject.name, "")))
+                # Each earlier question that is much the same, in any file, or from the same passage, sets it back.
+                likenesses = (matter, (matter[:60], draft.answer), (source, passage.start))
+                ranked.append((draft.rank, sum(seen[key] for key in likenesses), question))
+                seen.update(likenesses)
+        return [(rank, question) for rank, _, question in sorted(ranked, key=lambda each: each[:2])]
+
+    def __iter__(self) -> Iterator[Question]:
+        """Each file's best, and then rank by rank with the files taking turns, so that any first N are varied."""
+        seen, rests = Counter[object](), []
+        for source in shuffled(self._files, self._seed, str):
+            ranked = self._ranked(source, seen)
+            yield from (question for _, question in ranked[:1])
+            rests.append(ranked[1:])
+        for wanted in Rank:
+            yield from in_turns([question for rank, question in rest if rank is wanted] for rest in rests)
 
 
 def _sound(files: Sequence[Sequence[Passage]]) -> Iterator[tuple[Question, Draft]]:
@@ -68,17 +94,45 @@ def _sound(files: Sequence[Sequence[Passage]]) -> Iterator[tuple[Question, Draft
                 key = fingerprint(f"{subject} {draft.question.replace(name_of(document), '')}")
                 quote = document.text[draft.start : draft.end]
                 rivals[key].append((Question(key, draft.kind, draft.question, draft.answer, quote, passage), draft))
-    labels = _values_by_label(statements)
+    labels, holders = _values_by_label(statements), _holders(statements)
     for (question, draft), *others in rivals.values():
         answers = {fingerprint(other.answer) for other, _ in [(question, draft), *others]}
         if not narrowing(question.passage.document, question.passage.headings):
             answers |= labels.get(fingerprint(draft.matter), set())
-        if len(answers) == 1 and not _gives_away(draft):
+        if len(answers) == 1 and not _gives_away(draft) and not _is_answered_elsewhere(question, draft, holders):
             yield question, draft
 
 
+def _holders(statements: Sequence[Sequence[Statement]]) -> dict[str, set[Statement]]:
+    holders: dict[str, set[Statement]] = defaultdict(set)
+    for statement in (statement for own in statements for statement in own):
+        for word in stems(" ".join([*statement.leads, statement.label, statement.text])):
+            holders[word].add(statement)
+    return holders
+
+
+def _is_answered_elsewhere(question: Question, draft: Draft, holders: Mapping[str, set[Statement]]) -> bool:
+    """Whether another sentence has every word of an open question, and so may hold an answer that is just as right."""
+    if draft.kind not in ("term", "rule", "verdict") or draft.question.endswith('" mean?'):
+        return False
+    document, words = question.passage.document, set(stems(draft.matter)) - _ASKING
+    topics = set(stems(" ".join(narrowing(document, question.passage.headings))))
+    first, *others = sorted((holders.get(word, set()) for word in words), key=len) or [set()]
+    return not words or any(
+        not (other.document is document and draft.start < other.end <= draft.end)
+        and topics.issubset(stems(" ".join([*other.headings, other.text])))
+        and not locate(draft.answer, other.text)
+        and not locate(other.text, question.quote)
+        for other in first.intersection(*others)
+    )
+
+
 def _gives_away(draft: Draft) -> bool:
-    words = set() if draft.kind == "faq" or any(map(str.isdigit, draft.answer)) else set(stems(draft.answer))
+    words = (
+        set()
+        if draft.kind in ("faq", "verdict", "limit") or any(map(str.isdigit, draft.answer))
+        else set(stems(draft.answer))
+    )
     return bool(locate(draft.answer, draft.question) or (words and words <= set(stems(draft.question))))
 
 
@@ -93,9 +147,13 @@ def _values_by_label(statements: Sequence[Sequence[Statement]]) -> dict[str, set
 
 def _drafts(document: Document, statements: Sequence[Statement]) -> Iterator[Draft]:
     answers = bytearray(len(document.text))
-    for headings, blocks in own_sections(document):
+    sections = list(own_sections(document))
+    parents = {headings[:-1] for headings, _ in sections}
+    for headings, blocks in sections:
         yield from from_section(document, headings, blocks)
         yield from from_lists(document, headings, blocks)
+        yield from from_commands(document, headings, blocks)
+        yield from from_topic(document, headings, blocks, leaf=headings not in parents)
         for draft in from_faq(document, headings, blocks):
             yield draft
             if draft.end - draft.start < 300:  # a long answer's figures deserve questions of their own

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from casegrid.documents.amounts import find_amounts
 from casegrid.documents.blocks import Block, lines
 from casegrid.documents.document import Document
-from casegrid.documents.extractive.wording import CONDITION, Draft, framed, name_of, narrowing, telling
+from casegrid.documents.extractive.wording import CONDITION, Draft, Rank, framed, name_of, narrowing, telling
 from casegrid.documents.quotes import plain
 from casegrid.documents.statements import Statement
 from casegrid.documents.vocabulary import stems
@@ -15,12 +15,14 @@ from casegrid.documents.vocabulary import stems
 _ATTRIBUTE = re.compile(
     r"(?i)(?:number of .*|(?:.* )?(?:weight|height|width|length|depth|diameter|area|volume|size|capacity|rating|range"
     r"|dimensions|materials?|colou?r|brand|category|price|cost|fee|type|output|time|duration|period|style|shape|use"
-    r"|limit|speed|voltage|power|life|model|manufacturer|version|email|address|number|date|deadline|temperature|rate))"
+    r"|limit|speed|voltage|power|life|model|manufacturer|version|email|address|number|date|deadline|temperature|rate"
+    r"|default|description|meaning|purpose|effect|status|value|amount|name|code|latency|level|discount|allowance))"
 )
 _CONTACT = re.compile("(?i)email|address|phone")
 _PRICE = re.compile(r"(?i), (price|cost):? (?=\W?\d)")
 _BLANK = re.compile(
-    r"(?i)\W*|n/?a|tb[acd]|.*\b(?:varies|various|multiple|depend\w*|specif\w+|insert|see|e\.g)\b.*|\[.*\]"
+    r"(?i)\W*|n/?a|tb[acd]|(?:the )?same\b.*|ditto|as above"
+    r"|.*\b(?:varies|various|multiple|depend\w*|specif\w+|insert|see|e\.g)\b.*|\[.*\]"
 )
 _VERDICT = re.compile(r"(?i)(?:yes|no|(?:not )?included|sold separately)\b")
 _CELL_WORDS, _NAME_WORDS = 25, 4
@@ -50,7 +52,7 @@ def _value(
 ) -> Iterator[Draft]:
     value, leads = value.rstrip(".;"), telling(document, headings, leads)
     figure, attribute = any(map(str.isdigit, value)), _ATTRIBUTE.fullmatch(label)
-    if _BLANK.fullmatch(value) or re.search(r"\d$|(?i:example)", label):
+    if _BLANK.fullmatch(value) or re.search(r"\d$|\w\(|(?i:example)", label):
         return
     if not (figure or _VERDICT.match(value) or len(value.split()) <= (5 if attribute else 2)):
         return
@@ -58,15 +60,14 @@ def _value(
         return  # praise, and not a value: "Frame material: strong frame construction"
     of = f" of {name_of(document)}" if document.subject.thing and not leads else ""
     of = "" if narrowing(document, headings) else of
-    if attribute:
-        words = " ".join(word.lower() if word.istitle() else word for word in label.split())
+    if attribute and not _VERDICT.match(value):
+        words = _in_lower_case(label)
         question = f"what {'are' if re.search('(?:dimension|material)s$', words) else 'is'} the {words}{of}?"
     else:
         question = f'what is listed for "{label}"{of.replace(" of ", " on ", 1)}?'
     weak = not find_amounts(value) and not (attribute and len(value.split()) <= 3 and not _CONTACT.search(label))
-    yield Draft(
-        "value", " ".join([*leads, label]), framed(document, headings, leads, question), value, start, end, weak
-    )
+    asked, rank = framed(document, headings, leads, question), Rank.PLAIN if weak else Rank.GOOD
+    yield Draft("value", " ".join([*leads, label]), asked, value, start, end, rank)
 
 
 def from_table(document: Document, headings: Sequence[str], leads: Sequence[str], table: Block) -> Iterator[Draft]:
@@ -85,12 +86,22 @@ def from_table(document: Document, headings: Sequence[str], leads: Sequence[str]
         if len(row) == 2 and header[1].lower() in ("", "value", "specification", "details"):
             yield from _value(document, headings, leads, row[0].rstrip(":"), row[1], start, end)
             continue
-        key = " and ".join(f'{name} "{cell}"'.strip() for name, cell in zip(header, row[:width], strict=False))
+        key = " and ".join(_row_name(name, cell) for name, cell in zip(header, naming, strict=False))
         for name, cell in zip(header[width:], row[width:], strict=True):
             if header.count(name) == 1 and name and not _BLANK.fullmatch(cell) and len(cell.split()) <= _CELL_WORDS:
-                question = f'what is listed under "{name}" for {key}?'
-                matter = " ".join([*leads, name, key])
-                yield Draft("table", matter, framed(document, headings, leads, question), cell, start, end)
+                noun = _ATTRIBUTE.fullmatch(re.sub(r" \(.*\)$", "", name))
+                wanted = f"the {_in_lower_case(name)}" if noun else f'listed under "{name}"'
+                asked = framed(document, headings, leads, f"what is {wanted} for {key}?")
+                matter, rank = " ".join([*leads, name, key]), Rank.GOOD if noun else Rank.PLAIN
+                yield Draft("table", matter, asked, cell, start, end, rank)
+
+
+def _in_lower_case(label: str) -> str:
+    return " ".join(word.lower() if word.istitle() and word[1:].isalpha() else word for word in label.split())
+
+
+def _row_name(column: str, cell: str) -> str:
+    return f'the {_in_lower_case(column)} "{cell}"' if stems(column) else f'"{cell}"'
 
 
 def _cells(row: str) -> list[str]:

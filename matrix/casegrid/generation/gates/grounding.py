@@ -33,6 +33,7 @@ _NO_SUBJECT = lazy(
     r"(?: \w+){0,2}\?"
 )
 _LIST_NUMBER = lazy(r"(?m)^[ \t]*\d{1,2}[.)] ")
+_YES_OR_NO = lazy(r"(?i)\W*(?:yes|no)\b")
 _OPERANDS = 8
 
 
@@ -115,6 +116,14 @@ def _results(first: Figure, second: Figure) -> Iterator[tuple[float, str]]:
         yield from ((a * b, first.unit), (a / b, first.unit))
 
 
+def check_words(answer: str, quotes: Sequence[str]) -> Rejection | None:
+    """An answer that is neither a figure nor a yes or no has a word of its quotes."""
+    said = _content(answer)
+    if _YES_OR_NO.match(answer) or _has_figure(said) or not said or said & _content(" ".join(quotes)):
+        return None
+    return _reject("the answer has no word of its quotes", "Quote the words that give the answer, and use them in it.")
+
+
 def check_needs_all(quotes: Sequence[str], passages: Sequence[str], answer: str) -> Rejection | None:
     """Each passage gives a quote that no other has, and that brings the answer something which the others lack."""
     said = _content(answer)
@@ -153,7 +162,7 @@ def check_answer_hidden(question: str, answer: str) -> Rejection | None:
     """The answer adds something to the question. A yes or no, or a choice among those offered, is something."""
     said = _content(answer)
     offered = _content(" ".join(re.findall(r"(?:\S+ ){1,2}or(?: \S+){1,2}", question)))
-    if re.match(r"(?i)\W*(?:yes|no)\b", answer) or said & offered:
+    if _YES_OR_NO.match(answer) or said & offered:
         return None
     denies = {"not", "no", "t", "cannot", "never"} & (set(substance(answer)) - set(substance(question)))
     if locate(answer, question) or (said and said <= _content(question) and not denies):

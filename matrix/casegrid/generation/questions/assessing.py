@@ -1,15 +1,16 @@
 """What today's documents mean for a stored question."""
 
-from functools import cached_property
-
 from casegrid.dataset.case import Case
 from casegrid.dataset.digests import has_own_truth, stored_truth
 from casegrid.documents.changes import Finding
+from casegrid.documents.document import Passage
 from casegrid.documents.extractive.questions import Question
+from casegrid.documents.quotes import substance
+from casegrid.documents.vocabulary import stems
 from casegrid.errors import CasegridError
 from casegrid.generation.assessing import Assessment, Assessor
 from casegrid.generation.jobs import Job, prepare
-from casegrid.generation.questions.cases import Basis, extracted
+from casegrid.generation.questions.cases import UNANSWERED, Basis
 from casegrid.generation.questions.craft import noted
 from casegrid.generation.questions.library import Ground, Library
 from casegrid.generation.restoring import GoneError
@@ -39,9 +40,12 @@ class QuestionAssessor(Assessor):
             raise GoneError("it is not about the documents")
         return super().cell(case.model_copy(update={"scenario_id": "question"}))
 
-    @cached_property
-    def _questions(self) -> dict[str, Question]:
-        return {question.id: question for question in self._library.questions}
+    def _today(self, case: Case, found: list[Finding]) -> Question | None:
+        """Today's form of a question that needed no model."""
+        id, passage = case.freshness.depends_on.get("question"), found[0].passage
+        return (
+            next((q for q in self._library.extraction.beside(passage) if q.id == id), None) if id and passage else None
+        )
 
     def _refuse_unread(self, anchor: Json) -> None:
         for problem in self._library.skipped:
@@ -55,7 +59,7 @@ class QuestionAssessor(Assessor):
             if len(grounds) < len(found):
                 return Assessment("rewrite", causes)
             return Assessment("confirm", causes, self._job(case, cell, Basis(grounds)))
-        if not (question := self._questions.get(id)):
+        if not (question := self._today(case, found)):
             return Assessment("rewrite", causes)
         basis = Basis([Ground(question.passage, question.quote)], id)
         return Assessment("reannotate", causes, self._job(case, cell, basis, question))
@@ -63,14 +67,19 @@ class QuestionAssessor(Assessor):
     def _job(self, case: Case, cell: Cell, basis: Basis, question: Question | None = None) -> Job:
         return prepare(self.taxonomy, case.id, cell, case.variant, {"basis": basis, "question": question})
 
-    def _rivals(self, case: Case) -> tuple[str, ...]:
-        """New passages may answer what the documents did not."""
-        if case.ground_truth.evidence or not (new := {(p.source, p.start) for p in self._library.new_passages}):
-            return ()
-        near = self._library.nearest(" ".join([case.customer_request, *case.customer_follow_ups]), _RIVALS)
+    def _rivals(self, case: Case) -> list[Passage]:
+        """The passages whose new sentences may answer what the documents did not."""
+        library, asked = self._library, " ".join([case.customer_request, *case.customer_follow_ups])
+        if case.ground_truth.outcome != UNANSWERED or not library.has_changed:
+            return []
         known = {anchor["fingerprint"] for anchor in case.freshness.depends_on["passages"]}
-        rivals = [p for p in near if (p.source, p.start) in new and p.fingerprint not in known]
-        return tuple(f"{place_of(p.source, p.headings)} is new, and may answer it" for p in rivals)
+        near = (passage for passage in library.nearest(asked, _RIVALS) if passage.fingerprint not in known)
+        words = set(stems(asked))
+        return [
+            p
+            for p in near
+            if (new := library.edition.new_text(p)) and words & {*stems(" ".join([*p.headings[-1:], new]))}
+        ]
 
     def _by_rules(self, case: Case, data: Json) -> Assessment:
         try:
@@ -85,20 +94,27 @@ class QuestionAssessor(Assessor):
                 return Assessment("retire", (f"{GONE}: {place_of(anchor['source'], anchor['headings'])}",))
             if finding.status == "edited":
                 causes[f"{place_of(anchor['source'], anchor['headings'])} was edited"] = None
+        today = self._today(case, found)
+        if (
+            today
+            and not (causes or has_own_truth(data))
+            and substance(today.answer) != substance(case.ground_truth.answer or "")
+        ):
+            causes[f"{place_of(today.passage.source, today.passage.headings)} gives another answer"] = None
         if causes:
             verdict = self._edited(case, cell, found, tuple(causes))
             return verdict._replace(action="confirm") if has_own_truth(data) else verdict
         grounds = [Ground(each.passage, each.quote) for each in found if each.passage and each.quote]
-        if rivals := self._rivals(case):  # once a person has seen them, it rests on them too
-            near = self._library.nearest(" ".join([case.customer_request, *case.customer_follow_ups]), _RIVALS)
-            grounds += [Ground(passage, passage.text) for passage in near]
+        rivals = self._rivals(case)
+        grounds += [Ground(passage, passage.text) for passage in rivals]  # once a person has seen them
         job = self._job(case, cell, Basis(grounds, case.freshness.depends_on.get("question")))
-        return Assessment("confirm" if rivals else "keep", rivals, job, behind=True)
+        doubts = tuple(f"{place_of(p.source, p.headings)} has new text, which may answer it" for p in rivals)
+        return Assessment("confirm" if rivals else "keep", doubts, job, behind=True)
 
     def mend(self, case: Case, data: Json, job: Job) -> tuple[Json, Json]:
         basis, question, truth = job.givens["basis"], job.givens["question"], data["ground_truth"]
         if question:
-            truth = truth | {"answer": (extracted(question).ground_truth or {})["answer"]}
+            truth = truth | {"answer": question.answer}
         if truth.get("evidence"):
             truth = truth | {"evidence": [ground.evidence() for ground in basis.grounds]}
         fresh = noted(data | {"cell": job.cell.levels(), "ground_truth": truth}, basis, self._library)

@@ -8,7 +8,7 @@ from casegrid.generation.jobs import Words
 from casegrid.generation.questions.library import Ground
 from casegrid.matrix.truth import Json
 
-NOT_SAID = "The documents do not say."
+NOT_SAID, UNANSWERED = "The documents do not say.", "not_in_documents"
 
 
 class Basis(NamedTuple):
@@ -24,7 +24,7 @@ def answered(turns: Sequence[tuple[str, str]], basis: Basis, *, in_scope: bool =
     (opening, answer), *later = turns
     truth: Json = {
         "source": "documents",
-        "outcome": "answered" if in_scope else "not_in_documents",
+        "outcome": "answered" if in_scope else UNANSWERED,
         "answer": answer,
         "follow_up_answers": [answer for _, answer in later],
         "evidence": [ground.evidence() for ground in basis.grounds if in_scope],

@@ -30,7 +30,7 @@ def noted(case: Json, basis: Basis, library: Library) -> Json:
 
 
 class QuestionCraft(Craft):
-    """A job's givens hold its `question`, or its `passages` and whether those are `fixed`. They are not stored."""
+    """A job's givens hold its `question`, or its `passages` with any `focus` and whether they are `fixed`."""
 
     def __init__(self, taxonomy: Taxonomy, spec: DocumentsSpec, library: Library, drawer: Drawer) -> None:
         self._taxonomy, self._spec, self._library, self.drawer = taxonomy, spec, library, drawer
@@ -44,9 +44,13 @@ class QuestionCraft(Craft):
         return None
 
     def keep(self, slot: Slot, case: Json) -> None:
+        self.avoid(case)
+
+    def avoid(self, case: Json) -> None:
+        """So that no new case asks what this one does."""
         if "passages" in (depends := case["freshness"].get("depends_on", {})):
             found = [Ground(each.passage, each.quote or "") for each in self._library.find(case) if each.passage]
-            self.drawer.note(found, depends.get("question"))
+            self.drawer.note(found, depends.get("question"), case["ground_truth"].get("answer") or "")
 
     def pin(self, slot: Slot, givens: Mapping[str, Any]) -> None:
         self._pinned[slot.name] = givens
@@ -54,7 +58,7 @@ class QuestionCraft(Craft):
     def draw(self, slot: Slot, *, by_model: bool) -> Mapping[str, Any] | str:
         """Givens for the slot, or why there are none."""
         if by_model:
-            return context if isinstance(context := self.drawer.context(slot.cell), str) else {"passages": context}
+            return self.drawer.givens(slot.cell)
         if question := self.drawer.question():
             return {"question": question}
         return f"the documents give no more questions without {_A_MODEL}"

@@ -1,15 +1,18 @@
 """Hands out passages and ready-made questions, so that no two cases get the same while others are left."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import count
+from typing import Any
 
 from casegrid.documents import selection
+from casegrid.documents.blocks import parts, read_blocks
 from casegrid.documents.document import Passage
 from casegrid.documents.extractive.questions import Question
-from casegrid.documents.quotes import fingerprint
+from casegrid.documents.quotes import fingerprint, substance
 from casegrid.documents.selection import Context, Strategy, askable, in_turns
+from casegrid.errors import shorten
 from casegrid.generation.questions.library import Ground, Library
 from casegrid.generation.questions.planning import needs_two
 from casegrid.matrix.cells import Cell
@@ -23,8 +26,9 @@ def _strategy(name: str | None) -> Strategy:
     return selection.InOrder() if name == "in_order" else selection.Sample()
 
 
-def _spot(ground: Ground) -> tuple[str, int, str]:
-    return ground.passage.source, ground.passage.start, fingerprint(ground.quote)
+def _said(ground: Ground, answer: str) -> tuple[str, int, str, str]:
+    """What tells a question from others even when a renamed heading has changed its words."""
+    return ground.passage.source, ground.passage.start, fingerprint(ground.quote), fingerprint(answer)
 
 
 class Drawer:
@@ -37,27 +41,32 @@ class Drawer:
         self._asked: set[object] = set()
         self._streams: dict[str, Iterator[Context]] = {}
 
-    def note(self, grounds: Iterable[Ground], question: str | None = None) -> None:
+    def note(self, grounds: Iterable[Ground], question: str | None = None, answer: str = "") -> None:
         """Takes account of a case that is stored, or about to be."""
         grounds = list(grounds)
         self.uses.update({(ground.passage.source, ground.passage.start) for ground in grounds})
-        self._asked.update([question, *map(_spot, grounds)])
+        self._asked.update([question, *(_said(ground, answer) for ground in grounds)])
 
-    def _selected(self, kind: str) -> list[Context]:
+    def _selected(self, kind: str) -> Iterator[Context]:
         own = _strategy(self._select) if isinstance(self._select, str | None) else self._select
         strategies: dict[str, Strategy] = {
             "contradiction": selection.Contradictions(),
             "multi_context": selection.Related(),
         }
-        return list(strategies.get(kind, own).select(askable(self._library.passages), self._seed))
+        return iter(strategies.get(kind, own).select(askable(self._library.passages), self._seed))
 
     def _rounds(self, kind: str) -> Iterator[Context]:
-        contexts = self._selected(kind)
-        for most in count(1) if contexts else ():
+        """The first round is drawn as it is needed, since it may be far longer than the suite."""
+        contexts = []
+        for context in self._selected(kind):
+            contexts.append(context)
+            if not self.uses[context[0].source, context[0].start]:
+                yield context
+        for most in count(2) if contexts else ():
             yield from (each for each in contexts if self.uses[each[0].source, each[0].start] < most)
 
-    def context(self, cell: Cell) -> Context | str:
-        """The passages for a model to ask about, or why there are none."""
+    def givens(self, cell: Cell) -> Mapping[str, Any] | str:
+        """The `passages` for a model to ask about and their `focus`, or why there are none."""
         kind = needs_two(cell)
         if kind not in self._streams:
             self._streams[kind] = self._rounds(kind)
@@ -65,29 +74,41 @@ class Drawer:
             lack = {"contradiction": "seem to disagree", "multi_context": "are related"}.get(kind)
             return f"no two passages {lack}" if lack else "no passage is fit to ask about"
         self.note(Ground(passage, "") for passage in context)
-        return context
+        return {"passages": context, "focus": self._focus(context)}
 
-    @cached_property
-    def _by_passage(self) -> dict[tuple[str, int], list[Question]]:
-        found = defaultdict(list)
-        for question in self._library.questions:
-            found[question.passage.source, question.passage.start].append(question)
-        return found
+    def _focus(self, context: Context) -> str:
+        """Each time a passage is drawn again, another of its sentences, so that a model does not repeat itself."""
+        text, again = context[0].text, self.uses[context[0].source, context[0].start] - 1
+        spans = [span for block in read_blocks(text) for span in parts(text, block)] if again > 0 else []
+        return shorten(text[slice(*spans[-again % len(spans)])]) if spans[1:] else ""
 
-    def questions_on(self, passage: Passage) -> list[Question]:
-        return self._by_passage.get((passage.source, passage.start), [])
+    def _questions_on(self, passage: Passage) -> Iterator[Question]:
+        spot = passage.source, passage.start
+        yield from (q for q in self._library.extraction.beside(passage) if (q.passage.source, q.passage.start) == spot)
 
     @cached_property
     def _questions(self) -> Iterator[Question]:
         if self._select is None:
-            return iter(self._library.questions)
-        return in_turns(self.questions_on(context[0]) for context in self._selected(""))
+            return iter(self._library.extraction)
+        return in_turns(self._questions_on(context[0]) for context in self._selected(""))
 
-    def question(self, on: Passage | None = None) -> Question | None:
-        """One that needs no model and that no case asks, on any passage or on this one."""
-        for question in self._questions if on is None else self.questions_on(on):
+    def _take(self, questions: Iterable[Question]) -> Question | None:
+        for question in questions:
             ground = Ground(question.passage, question.quote)
-            if question.id not in self._asked and (on is None or _spot(ground) not in self._asked):
-                self.note([ground], question.id)
+            if self._asked.isdisjoint([question.id, _said(ground, question.answer)]):
+                self.note([ground], question.id, question.answer)
                 return question
         return None
+
+    def question(self) -> Question | None:
+        """One that needs no model and that no case asks."""
+        return self._take(self._questions)
+
+    def question_on(self, passage: Passage, like: str = "") -> Question | None:
+        """The same on this passage, with as many of the words of `like` as may be."""
+        words = set(substance(like))
+
+        def unlikeness(question: Question) -> int:
+            return len(words.symmetric_difference(substance(f"{question.question} {question.quote}"))) if like else 0
+
+        return self._take(sorted(self._questions_on(passage), key=unlikeness))

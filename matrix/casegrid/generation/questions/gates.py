@@ -1,5 +1,6 @@
 """The grounding gate on a model's question, before it becomes a case."""
 
+from casegrid.documents.quotes import locate
 from casegrid.documents.selection import Context
 from casegrid.generation.gates import grounding
 from casegrid.generation.gates.languages import language_of
@@ -38,12 +39,14 @@ def _shape(reply: QuestionReply, cell: Cell, turns: int) -> Rejection | None:
     return grounding.check_stands_alone(reply.turns[0].question)
 
 
-def grounded(reply: QuestionReply, cell: Cell, context: Context, turns: int) -> Words | Rejection:
-    if rejection := _shape(reply, cell, turns):
-        return rejection
-    if cell.values["adversarial"] == "out_of_scope":
-        basis = Basis([Ground(passage, passage.text) for passage in context])
-        return answered([(turn.question, NOT_SAID) for turn in reply.turns], basis, in_scope=False)
+def _unanswered(reply: QuestionReply, context: Context) -> Words | Rejection:
+    if any(locate(quote, passage.text) for turn in reply.turns for quote in turn.quotes for passage in context):
+        return Rejection("grounding", "the passage answers it", "Ask what no passage answers, and give no quotes.")
+    basis = Basis([Ground(passage, passage.text) for passage in context])
+    return answered([(turn.question, NOT_SAID) for turn in reply.turns], basis, in_scope=False)
+
+
+def _grounds(reply: QuestionReply, cell: Cell, context: Context) -> list[Ground] | Rejection:
     texts, grounds, asked = [passage.text for passage in context], dict[tuple[int, str], Ground](), ""
     for turn in reply.turns:
         if not turn.answer.strip():
@@ -52,16 +55,25 @@ def grounded(reply: QuestionReply, cell: Cell, context: Context, turns: int) -> 
             return placed
         grounds |= {(at, quote): Ground(context[at], quote) for at, quote in placed}
         asked, quotes = f"{asked}\n{turn.question}", [quote for _, quote in placed]
-        if rejection := grounding.check_figures(asked, turn.answer, quotes, language_of(cell.values)):
+        rejection = grounding.check_figures(asked, turn.answer, quotes, language_of(cell.values))
+        if "language" not in cell.values:  # a translation shares no words with its source
+            rejection = rejection or grounding.check_words(turn.answer, quotes)
+        if rejection:
             return rejection
-    first, said = reply.turns[0], " ".join(turn.answer for turn in reply.turns)
-    rejection = grounding.check_answer_hidden(first.question, first.answer)
-    if (
-        rejection := rejection
-        or (context[1:] and grounding.check_needs_all([q for _, q in grounds], texts, said))
-        or None
-    ):
+    return list(grounds.values())
+
+
+def grounded(reply: QuestionReply, cell: Cell, context: Context, turns: int) -> Words | Rejection:
+    if rejection := _shape(reply, cell, turns):
         return rejection
-    steps = {"sub_questions": reply.sub_questions} if cell.values["complexity"] == "reasoning" else {}
+    if cell.values["adversarial"] == "out_of_scope":
+        return _unanswered(reply, context)
+    if isinstance(grounds := _grounds(reply, cell, context), Rejection):
+        return grounds
     pairs = [(turn.question, turn.answer.strip()) for turn in reply.turns]
-    return answered(pairs, Basis(list(grounds.values())), in_scope=True, **steps)
+    rejection = grounding.check_answer_hidden(*pairs[0])
+    if context[1:] and not rejection:
+        quotes, texts = [ground.quote for ground in grounds], [passage.text for passage in context]
+        rejection = grounding.check_needs_all(quotes, texts, " ".join(answer for _, answer in pairs))
+    steps = {"sub_questions": reply.sub_questions} if cell.values["complexity"] == "reasoning" else {}
+    return rejection or answered(pairs, Basis(grounds), in_scope=True, **steps)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from casegrid.documents.changes import Anchor, Edition, Finding
 from casegrid.documents.document import Passage
-from casegrid.documents.extractive.questions import Question, extract_questions
+from casegrid.documents.extractive.questions import Extraction
 from casegrid.documents.loading import load_documents
 from casegrid.documents.splitting import Splitter
 from casegrid.documents.vocabulary import stems
@@ -48,13 +48,17 @@ class Library:
         return Edition(self.passages, self._earlier)
 
     @cached_property
-    def questions(self) -> list[Question]:
-        """Those that need no model."""
-        return extract_questions(self.passages, seed=self._seed)
+    def extraction(self) -> Extraction:
+        """The questions that need no model."""
+        return Extraction(self.passages, self._seed)
+
+    @cached_property
+    def has_changed(self) -> bool:
+        return bool(self._earlier) and self._earlier != self.edition.snapshot
 
     @cached_property
     def new_passages(self) -> list[Passage]:
-        return self.edition.new_passages() if self._earlier and self._earlier != self.edition.snapshot else []
+        return self.edition.new_passages() if self.has_changed else []
 
     def anchors(self, grounds: Sequence[Ground]) -> list[Json]:
         return [

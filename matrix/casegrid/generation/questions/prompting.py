@@ -1,12 +1,11 @@
 """What a model is asked about passages: to write a question, and then to check one that it did not write."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, Literal
 
 from casegrid.documents.document import Passage
-from casegrid.documents.selection import Context
 from casegrid.generation.gates.rejection import Rejection
 from casegrid.generation.jobs import Job, Words
 from casegrid.generation.prompt_files import PromptFiles
@@ -45,19 +44,19 @@ class QuestionPrompter:
         instructions = self.files.render("questions.jinja", examples=spec.examples, language=spec.language)
         self._form = Form(instructions, schema_of(QuestionReply), followed)
 
-    def _context(self, job: Job, feedback: Sequence[str]) -> Context:
+    def _givens(self, job: Job, feedback: Sequence[str]) -> Mapping[str, Any]:
         """A passage that gave no question, or only bad ones, gives way to another, unless the case is about it."""
-        context: Context = job.givens["passages"]
         if job.givens.get("fixed") or not (feedback[1:] or DECLINED.feedback in feedback):
-            return context
-        return context if isinstance(other := self._drawer.context(job.cell), str) else other
+            return job.givens
+        return job.givens if isinstance(other := self._drawer.givens(job.cell), str) else other
 
     def question(self, job: Job, about: str = "", feedback: list[str] | None = None) -> Question:
         """Its answer is `Words`, or the `Rejection` of the grounding gate."""
-        context, turns = self._context(job, feedback or ()), turns_wanted(job.cell, self._spec.turns)
+        givens, turns = self._givens(job, feedback or ()), turns_wanted(job.cell, self._spec.turns)
+        context, focus = givens["passages"], givens.get("focus") and json.dumps(givens["focus"], ensure_ascii=False)
         traits = {value.id: value.about for value in job.cell.values.values() if value.about}
         names = {"traits": list(traits), "turns": turns, "passages": list(map(_shown, context))}
-        text = self.files.render("question.jinja", cell=job.cell.levels(), **names)
+        text = self.files.render("question.jinja", cell=job.cell.levels(), focus=focus, **names)
         if again := " ".join(" ".join(dict.fromkeys(feedback or ())).split()):
             text += f"\nAn earlier try was rejected. {again}"
         tokens = _TOKENS_A_TURN * turns * len(context) + _TOKENS_OF_STEPS * ("reasoning" in traits)

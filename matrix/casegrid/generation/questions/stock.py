@@ -41,6 +41,8 @@ class QuestionStock(Stock):
         self.warnings += self.library.skipped
         self.drawer = Drawer(self.library, options.get("strategy") or shelf.spec.select, self.seed)
         self.craft: QuestionCraft = QuestionCraft(self.taxonomy, shelf.spec, self.library, self.drawer)
+        for case in self.store.rejected():
+            self.craft.avoid(case.model_dump())
 
     def fresh_plan(self) -> Plan:
         plan = Plan(Matrix(self.taxonomy, suite_without_cells(self.suite.name)), self.book, self.seed)
