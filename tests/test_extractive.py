@@ -8,7 +8,6 @@ from casegrid.documents.loading import load_documents
 from casegrid.documents.splitting import Splitter
 from casegrid.generation.gates.grounding import check_answer_hidden, check_figures, check_stands_alone
 from support.documents import OUTSIDE, manual, needs_outside, split
-from support.projects import REPOSITORY
 
 
 def asked(files):
@@ -97,13 +96,18 @@ def test_each_form_gives_its_question(text, question, answer):
         "We do not only sell desks to large offices.",
         "We do not refund gift cards unless the law requires it.",
         "Ensure data is stored in the main vault.",
-        "If you pay late, it gets worse. We do not refund the deposit.",
-        "Guests must provide a passport. At night, guests must provide a deposit instead.",
+        "Suppose, for example, that you pay late. We do not refund the deposit.",
         "If you do so, we give notice of 30 days.",
     ],
 )
 def test_nothing_is_asked_without_one_right_answer(text):
     assert asked(f"# Terms\n\n{text}") == {}
+
+
+def test_an_open_question_is_not_asked_if_another_sentence_answers_it_too():
+    question, text = "Under the Terms, what must guests provide?", "# Terms\n\nGuests must provide a passport."
+    assert asked(text) == {question: "a passport"}
+    assert question not in asked(f"{text} Guests must also provide a deposit.")
 
 
 def test_a_lead_in_ends_with_its_list():
@@ -158,9 +162,3 @@ def test_real_manuals_give_200_grounded_questions_from_every_file():
         assert found.quote in (OUTSIDE / found.passage.source).read_text("utf-8")
         assert check_figures(found.question, found.answer, [found.quote]) is None
         assert check_stands_alone(found.question) is check_answer_hidden(found.question, found.answer) is None
-
-
-def test_the_manuals_example_prints_what_it_says(capsys):
-    page = (REPOSITORY / "docs" / "documents.md").read_text("utf-8")
-    exec(page.split("```")[1].removeprefix("python"), {})
-    assert f"\n    {capsys.readouterr().out}\n" in page

@@ -43,9 +43,7 @@ class Shelf:
         for name, sections in self.files.items():
             parts = [f"# {self.titles[name]} policy"]
             for section in sections:
-                said = [
-                    f"The {noun} is kept for {days} days after {noun[::-1]}." for noun, days in section.facts.items()
-                ]
+                said = [f"The {noun} is kept for {n} days after {noun[::-1]}." for noun, n in section.facts.items()]
                 parts += [f"## {section.heading}", self.gap.join(said)]
             (folder / f"{name}.md").write_text("\n\n".join(parts))
 
@@ -54,7 +52,9 @@ class Shelf:
         name = self.random.choice(list(self.files))
         section = self.random.choice(own := self.files[name])
         noun, before = self.random.choice(list(section.facts)), set(section.facts)
-        match kind := self.random.choice(["figure", "more", "less", "drop", "new", "file", "heading", "move", "reflow"]):
+        match kind := self.random.choice(
+            ["figure", "more", "less", "drop", "new", "file", "heading", "move", "reflow"]
+        ):
             case "figure":
                 section.facts[noun] += 400
             case "more":
@@ -111,4 +111,5 @@ def test_just_the_edited_passages_are_flagged_and_mended(tmp_path, seed, by_mode
             assert all(f"{facts[noun]} days" in case["ground_truth"]["answer"] for noun in nouns(case))
         if waiting and shelf.random.random() < 0.5:
             kb.approve(*waiting, suite="kb", today=TODAY)
-            assert (waiting := set(work(kb, "kb"))) == set()
+            waiting = set()
+            assert work(kb, "kb") == {}

@@ -100,7 +100,7 @@ def from_sentence(statement: Statement) -> Iterator[Draft]:
     if defined := _DEFINITION.fullmatch(text):
         yield _draft(statement, Asked("term", f'what does "{defined[1]}" mean', defined[2]))
     elif words <= _LONGEST and (
-        labelled or (words >= 5 if statement.text.endswith(".") else words >= 6 and text[0].isupper())
+        labelled or (words >= 4 if statement.text.endswith(".") else words >= 6 and text[0].isupper())
     ):
         text = lower_first(text, statement.document)
         for asked in chain(_figures(statement, text), _in_words(statement, without_preamble(text))):

@@ -133,7 +133,11 @@ def _gives_away(draft: Draft) -> bool:
         if draft.kind in ("faq", "verdict", "limit") or any(map(str.isdigit, draft.answer))
         else set(stems(draft.answer))
     )
-    return bool(locate(draft.answer, draft.question) or (words and words <= set(stems(draft.question))))
+    return bool(
+        not substance(draft.answer)
+        or locate(draft.answer, draft.question)
+        or (words and words <= set(stems(draft.question)))
+    )
 
 
 def _values_by_label(statements: Sequence[Sequence[Statement]]) -> dict[str, set[str]]:
