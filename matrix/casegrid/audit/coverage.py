@@ -1,12 +1,12 @@
 """The cells, outcomes and sides of thresholds that the stored cases really cover."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
-from casegrid.audit.inquest import Addition
 from casegrid.audit.results import Tally
+from casegrid.matrix.cells import Cell
 from casegrid.matrix.demands import pool_of
 from casegrid.matrix.gaps import Gap, every_gap, unfilled
 from casegrid.matrix.givens import NoValueError
@@ -15,6 +15,14 @@ from casegrid.matrix.planning import Plan
 from casegrid.matrix.probes import Probe
 from casegrid.matrix.situations import RuleBook
 from casegrid.taxonomy.model import Scenario
+
+
+class Addition(NamedTuple):
+    """A case that the dataset lacks."""
+
+    cell: Cell
+    givens: Mapping[str, Any]
+    cause: str
 
 
 def _tally(every: list[str], missing: list[str]) -> Tally:

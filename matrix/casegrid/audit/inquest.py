@@ -1,9 +1,8 @@
 """What becomes of one scenario's mutants: which stored cases notice them, and why the rest get away."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import cycle
-from typing import Any, NamedTuple
 
 from casegrid.audit.following import Exam, Examiner
 from casegrid.audit.grounds import Ground, beyond
@@ -18,14 +17,6 @@ from casegrid.matrix.situations import RuleBook
 from casegrid.taxonomy.model import Scenario
 
 
-class Addition(NamedTuple):
-    """A case that the dataset lacks."""
-
-    cell: Cell
-    givens: Mapping[str, Any]
-    cause: str
-
-
 class Inquest:
     """Show it each stored case with `sit`, and then ask for each mutant's `fate`."""
 
@@ -35,7 +26,7 @@ class Inquest:
         self.noticed: dict[Mutant, str] = {}
         self._differs: dict[Mutant, str] = {}
         self._unnoticed = self.mutants
-        self._wanted: dict[Witness, tuple[Exam, Addition]] = {}
+        self._wanted: dict[Witness, Exam] = {}
 
     def sit(self, exam: Exam, case_id: str) -> None:
         for mutant in self._unnoticed:
@@ -56,19 +47,15 @@ class Inquest:
         """Added cases go to each cell of a kind in turn."""
         return {id(prospects.cell): cycle(cells) for prospects, cells in self.ground.cells.items()}
 
-    def addition(self, witness: Witness) -> Addition:
-        return self._wanted[witness][1]
-
     def _witness(self, mutant: Mutant, draw: Draw) -> Witness:
         """One that is already wanted, if it does as well as `draw`."""
-        for witness, (exam, _) in self._wanted.items():
+        for witness, exam in self._wanted.items():
             if exam.notices(mutant):
                 return witness
         assert draw.outcome
         cell = next(self._turns[id(draw.cell)])
         witness = Witness(cell.name(), {name: reference(v) for name, v in draw.givens.items()}, draw.outcome.name)
-        cause = f"no case of {self._scenario.id} notices {' -> '.join(mutant.forms())}"
-        self._wanted[witness] = Exam(self._examiner, draw), Addition(cell, draw.givens, cause)
+        self._wanted[witness] = Exam(self._examiner, draw)
         return witness
 
     def fate(self, mutant: Mutant) -> Mutation:

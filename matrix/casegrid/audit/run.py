@@ -1,21 +1,25 @@
 """One `audit`: the stored cases sit the mutants and the trivial agents, and what got away is looked into."""
 
-from collections import Counter, defaultdict
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import Any, get_args
 
-from casegrid.audit.coverage import Covering
+from casegrid.audit.coverage import Addition, Covering
 from casegrid.audit.following import Exam, Examiner
-from casegrid.audit.inquest import Addition, Inquest
+from casegrid.audit.inquest import Inquest
 from casegrid.audit.results import STALE, Audit, Mutation, Status, Unreached
 from casegrid.audit.trivial import TrivialAgents
 from casegrid.dataset.case import Case
 from casegrid.generation.entries import Standing
+from casegrid.generation.forking import processes, side_by_side
 from casegrid.generation.stock import Stock
 from casegrid.matrix.cells import Cell
 from casegrid.matrix.mutants import Mutant, WrongFact
 from casegrid.matrix.probes import Probe
 from casegrid.taxonomy.model import Scenario
+
+_WORTH_FORKING = 200  # mutants
 
 
 def identity(mutant: Mutant) -> Any:
@@ -54,20 +58,30 @@ class Auditor:
         if case.ground_truth.answer is None:  # scoring a free-text answer takes a model
             self._agents.play(case, probe)
 
-    def _fates(self) -> Iterator[tuple[Inquest, Mutation]]:
+    def _fates(self) -> list[Mutation]:
         forms: dict[Any, list[tuple[Inquest, Mutant]]] = defaultdict(list)
         for scenario in sorted(self._inquests, key=lambda scenario: scenario not in self._cells):
             inquest = self._inquests[scenario]
             for mutant in inquest.mutants:
                 if scenario in self._cells or identity(mutant) in forms:
                     forms[identity(mutant)].append((inquest, mutant))
-        for same in forms.values():
-            fates = []
-            for inquest, mutant in sorted(same, key=lambda pair: pair[1] not in pair[0].noticed):
-                fates.append((inquest, fate := inquest.fate(mutant)))
-                if fate.status in ("noticed", "survived"):
-                    break
-            yield min(fates, key=lambda pair: get_args(Status).index(pair[1].status))
+        asked = [
+            (number, *pair)
+            for number, same in enumerate(forms.values())
+            for pair in [pair for pair in same if pair[1] in pair[0].noticed][:1] or same
+        ]
+
+        def work(inquests: list[Inquest]) -> Iterator[dict[int, Mutation]]:
+            yield {at: inquest.fate(mutant) for at, (_, inquest, mutant) in enumerate(asked) if inquest in inquests}
+
+        # A scenario stays in one process, so the number of cores cannot change a witness.
+        inquests, count = list(self._inquests.values()), processes() if len(asked) >= _WORTH_FORKING else 1
+        with ExitStack() as forks:
+            found = ChainMap(*next(side_by_side([work(inquests[share::count]) for share in range(count)], forks)))
+        fates = defaultdict(list)
+        for at, (number, _, _) in enumerate(asked):
+            fates[number].append(found[at])
+        return [min(same, key=lambda fate: get_args(Status).index(fate.status)) for same in fates.values()]
 
     def _unreached(self) -> Iterator[Unreached]:
         for scenario, inquest in self._inquests.items():
@@ -75,26 +89,30 @@ class Auditor:
             if inquest.ground.is_whole:
                 yield from (Unreached(scenario.id.id, o.name, o.place) for o in scenario.outcomes if o not in reached)
 
-    def _additions(self, fates: list[tuple[Inquest, Mutation]]) -> Iterator[Addition]:
-        for scenario, inquest in self._inquests.items():
-            witnesses = dict.fromkeys(fate.witness for its, fate in fates if its is inquest)
-            yield from (wanted := [inquest.addition(witness) for witness in witnesses if witness])
-            yield from self._covering.additions(scenario, wanted)
+    def _additions(self, fates: list[Mutation]) -> Iterator[Addition]:
+        wanted: dict[Scenario, list[Addition]] = defaultdict(list)
+        for witness, fate in {fate.witness: fate for fate in reversed(fates) if fate.witness}.items():
+            cell = self._stock.plan.slots[f"{witness.cell}/1"].cell
+            givens = self._stock.assessor.givens(witness.given, cell)
+            wanted[cell.scenario].append(Addition(cell, givens, f"no case of {fate.scenario} notices {fate}"))
+        for scenario in self._inquests:
+            yield from wanted[scenario]
+            yield from self._covering.additions(scenario, wanted[scenario])
 
     def run(self) -> tuple[Audit, list[Addition]]:
         """The findings, and the cases that would see to the survivors and the gaps in coverage."""
         standings = {standing.entry.id: standing for standing in self._stock.standings}
         for line in self._stock.store.lines():
             self._sit(line.case, standings[line.case.id])
-        fates = list(self._fates())
-        counts, additions = Counter(fate.status for _, fate in fates), list(self._additions(fates))
+        fates = self._fates()
+        counts, additions = Counter(fate.status for fate in fates), list(self._additions(fates))
         audit = Audit(
             suite=self._stock.suite.name,
             cases=self._cases,
             left_out=dict(self._left_out),
             coverage=self._covering.tallies(),
             counts={status: counts[status] for status in get_args(Status)},
-            mutants=[fate for _, fate in fates],
+            mutants=fates,
             unreached=list(self._unreached()),
             free_passes=list(self._agents.free_passes()),
             to_add=len(additions),

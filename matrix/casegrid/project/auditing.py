@@ -11,7 +11,7 @@ from casegrid.project.generating import Generating
 from casegrid.project.reviewing import Reviewing
 
 if TYPE_CHECKING:
-    from casegrid.audit.inquest import Addition
+    from casegrid.audit.coverage import Addition
     from casegrid.audit.results import Audit
 
 _NOT_FOR_FIX = ("seed", "redo", "limit", "batch", "cases", "documents", "questions", "strategy")
