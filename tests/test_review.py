@@ -173,6 +173,17 @@ def test_a_new_levels_first_value_is_remembered_when_its_values_are_reordered(sh
     assert work(project(SHOP.replace("  persona:", "  complexity: [hard, plain]\n  persona:"))) == {}
 
 
+def test_a_changed_list_is_told_by_what_it_gained_and_lost(project):
+    def taxonomy(*reasons):
+        return one_scenario({"why": ["late"]}, {"ok": "why in reasons", "no": None}, facts={"reasons": reasons})
+
+    generated(project(taxonomy("broken", "late")))
+    assert work(project(taxonomy("broken", "lost")))["s/guest/1"] == (
+        "reannotate",
+        'reasons gained ["lost"] and lost ["late"]',
+    )
+
+
 def test_a_let_that_a_phrase_printed_calls_for_new_words(project):
     def taxonomy(total):
         return one_scenario({"n": [5]}, {"ok": None}, let={"total": total}, says=["It came to {{ total }}."])

@@ -32,6 +32,13 @@ class Move(NamedTuple):
             return f"{table} has gained or lost rows" if self.of_keys else f"the column {column} of {table} has changed"
         if path.endswith(ALL_KEYS):
             return f"{path.removesuffix(ALL_KEYS).rstrip('.') or 'facts'} has other keys"
+        if type(self.before) is type(self.now) is list:
+            gained, lost = (
+                [item for item in a if item not in b] for a, b in ((self.now, self.before), (self.before, self.now))
+            )
+            if gained or lost:
+                parts = (f"{verb} {brief(items)}" for verb, items in (("gained", gained), ("lost", lost)) if items)
+                return f"{path} {' and '.join(parts)}"
         return f"{path} {brief(self.before)} -> {brief(self.now)}"
 
 
