@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from casegrid.models.protocol import Model, Prompt
     from casegrid.models.usage import Usage
     from casegrid.project import Project
+    from casegrid.report.output import ReportFile
     from casegrid.review.decisions import Decided, Decision
     from casegrid.review.findings import Applied, Finding, Review
     from casegrid.review.importing import Imported
@@ -70,6 +71,7 @@ __all__ = [
     "Project",
     "Prompt",
     "Report",
+    "ReportFile",
     "RequestError",
     "Result",
     "Review",
@@ -119,6 +121,7 @@ _HOMES = {
     "models.protocol": ("Model", "Prompt"),
     "models.usage": ("Usage",),
     "project": ("Project",),
+    "report.output": ("ReportFile",),
     "review.decisions": ("Decided", "Decision"),
     "review.findings": ("Applied", "Finding", "Review"),
     "review.importing": ("Imported",),

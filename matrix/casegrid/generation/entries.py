@@ -8,7 +8,7 @@ from typing import NamedTuple
 import orjson
 
 from casegrid.dataset.case import BY_A_PERSON, TaskCompletion
-from casegrid.dataset.changes import Change, same
+from casegrid.dataset.changes import Change
 from casegrid.dataset.digests import stored_words
 from casegrid.dataset.lines import Line, Span, Spools, cases_in
 from casegrid.dataset.store import Store
@@ -76,18 +76,18 @@ class Standing(NamedTuple):
     """Whether its givens could still be drawn."""
     changes: tuple[Change, ...]
     mended: Entry | None
-    """Its up-to-date form, if that differs and needs no writer and no person."""
+    """Its re-annotated form."""
+    behind: bool
+    """Whether it is to keep, and its notes of what it read are out of date."""
 
 
 def _standing(assessor: Assessor, spools: Spools, line: Line) -> Standing:
     case, data, span = line
     action, causes, job, behind, _ = assessor.assess(case, data)
     changes, better = tuple[Change, ...](), None
-    if job and (behind or action != "keep"):
+    if job and action != "keep":
         fresh, new = assessor.mend(case, data, job)
-        changes = () if action == "keep" else truth_changes(data, fresh)
-        if action in ("keep", "reannotate") and not same(new, data):
-            better = Entry.spooled(new, spools)
+        changes, better = truth_changes(data, fresh), Entry.spooled(new, spools) if action == "reannotate" else None
     adopted = case.provenance.added_by == BY_A_PERSON
     try:
         slot = None if adopted else f"{(job.cell if job else assessor.cell(case)).name()}/{case.variant}"
@@ -107,6 +107,7 @@ def _standing(assessor: Assessor, spools: Spools, line: Line) -> Standing:
         drawable=job is not None,
         changes=changes,
         mended=better,
+        behind=behind and action == "keep",
     )
 
 

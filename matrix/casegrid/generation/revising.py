@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any, NamedTuple
 
+from casegrid.dataset.case import Case
+from casegrid.dataset.changes import same
 from casegrid.dataset.commits import Note
 from casegrid.dataset.manifest import Manifest
-from casegrid.generation.entries import Standing
+from casegrid.generation.entries import Entry, Standing
 from casegrid.generation.gates.keeper import DUPLICATE
 from casegrid.generation.ledger import Balance, Ledger
 from casegrid.generation.options import Options
@@ -44,6 +46,7 @@ class Revision(Ledger):
         super().__init__(stock, lambda name, _: name in self._to_write, exact=True)
         self._today, self._by, self._steps = today, by, list[_Step]()
         self._to_retire: list[tuple[Standing, tuple[str, ...]]] = []
+        self._behind: list[Entry] = []
         self.gaps: dict[str, list[str]] = {}
         """For each scenario, those that will be left once its cases are written."""
         self.left: dict[str, list[str]] = {}
@@ -57,6 +60,8 @@ class Revision(Ledger):
         if standing.mended:
             self.amend(standing.mended)
             self._steps.append(_Step(standing.action, standing.causes))
+        elif standing.behind:
+            self._behind.append(standing.entry)
 
     def retire(self, standing: Standing, causes: tuple[str, ...]) -> None:
         self._to_retire.append((standing, causes))
@@ -79,9 +84,17 @@ class Revision(Ledger):
         causes = [f"{cause}: {number:,} {_DONE[action]}" for (cause, action), number in counts.items()]
         return super().commit(balance, Note(self._today, causes or ["what the cases read was noted afresh"], self._by))
 
+    def _renew_notes(self) -> None:
+        assessor = self.stock.assessor
+        for data in self.stock.read(self._behind):
+            job = assessor.assess(case := Case.model_validate(data), data).job
+            if job and not same(new := assessor.mend(case, data, job)[1], data):
+                self.amend(Entry.spooled(new, self.stock.spools))
+
     def carry_out(self, options: Options) -> Report:
         """Each case goes to the writer that it had. Without a model, templates write what is new."""
         stock, model = self.stock, options.get("model")
+        self._renew_notes()
         for (_, causes), case in zip(self._to_retire, stock.read(s.entry for s, _ in self._to_retire), strict=True):
             self.archive(archived(case, "retired", self._today, causes))
         run, slots = Run(self, [], options), [stock.plan.slots[name] for name in self._to_write]

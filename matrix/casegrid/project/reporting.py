@@ -9,7 +9,7 @@ from casegrid.project.auditing import Auditing
 from casegrid.project.reviewing import Reviewing
 
 if TYPE_CHECKING:
-    from casegrid.report.output import Format, Report
+    from casegrid.report.output import Format, ReportFile
 
 _MOST_AUDITED = 5000
 
@@ -23,7 +23,7 @@ class Reporting(Reviewing, Auditing):
         format: "Format | None" = None,
         audit: bool | None = None,
         today: date | None = None,
-    ) -> "Report":
+    ) -> "ReportFile":
         """The suite's state as one HTML page or a Markdown summary, saved to `output` if that is given.
 
         With no `format`, the ending of `output` decides, and HTML is the default. The audit takes seconds and

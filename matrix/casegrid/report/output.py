@@ -20,7 +20,7 @@ _ENDINGS: dict[str, Format] = {".html": "html", ".htm": "html", ".md": "markdown
 
 
 @dataclass(frozen=True)
-class Report:
+class ReportFile:
     headline: str
     """The dataset's state in one line."""
     steps: list[Step]
@@ -45,7 +45,7 @@ def format_of(output: str | os.PathLike[str] | None, format: Format | None) -> F
 
 def report_of(
     contents: Contents, lines: Iterable[Line], format: Format, output: str | os.PathLike[str] | None
-) -> Report:
+) -> ReportFile:
     packed = Packed() if format == "html" else None
     contents.read(lines, packed)
     standing = standing_of(contents)
@@ -53,4 +53,4 @@ def report_of(
     if path := None if output is None else Path(output):
         path.parent.mkdir(parents=True, exist_ok=True)
         replace_file(path, [text.encode()])
-    return Report(standing.headline, standing.steps, text, path)
+    return ReportFile(standing.headline, standing.steps, text, path)

@@ -57,12 +57,12 @@ class Packed:
         self.ids: list[str] = []
         self.digests: list[str] = []
         self.decided: dict[str, list[Any]] = {}
-        """By digest, the decisions that the dataset already holds."""
+        """By id, the decisions that the dataset already holds."""
 
     def add(self, line: Line, finding: Finding, run: dict[str, Any] | None) -> None:
         case, data, truth = line.case, line.data, line.case.ground_truth
         self.ids.append(case.id)
-        self.digests.append(content_digest(data))
+        self.digests.append(content_digest(data, finding.conflict))
         if decisions := data["freshness"].get("decisions"):
             self.decided[case.id] = decisions
         read = {"truth": case.freshness.depends_on.get("truth", {})}

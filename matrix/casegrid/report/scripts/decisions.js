@@ -9,7 +9,7 @@ const recorded = new Map(index.decided);
 const decisions = new Map();
 let unsaved = false;
 
-const keyOf = (position) => `${PREFIX}${index.digests[position]}/${index.ids[position]}`;
+const keyOf = (position) => `${PREFIX}${index.digests[position].split(".")[0]}/${index.ids[position]}`;
 
 /** Runs `use` on the storage, which a browser may refuse or have filled. */
 function withStorage(use) {
