@@ -12,6 +12,7 @@ from casegrid.errors import CasegridError, TaxonomyError
 
 # Each registers its commands, and --help lists them in this order.
 for _part in (
+    "drafting",
     "matrices",
     "generating",
     "filtering",

@@ -1,6 +1,7 @@
 """The Python API. Each command of the CLI is one call here."""
 
 from casegrid.project.deciding import Deciding
+from casegrid.project.drafting import Drafting
 from casegrid.project.exporting import Exporting
 from casegrid.project.generating import Generating
 from casegrid.project.matrices import Matrices
@@ -8,7 +9,7 @@ from casegrid.project.reporting import Reporting
 from casegrid.project.running import Running
 
 
-class Project(Matrices, Generating, Reporting, Deciding, Running, Exporting):
+class Project(Matrices, Generating, Reporting, Deciding, Running, Exporting, Drafting):
     """A folder with a `taxonomy/` in it. Every call reads the files afresh.
 
     Bad input raises `CasegridError`, or `TaxonomyError` for mistakes in the project, and changes nothing.

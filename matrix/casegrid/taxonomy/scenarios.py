@@ -218,7 +218,8 @@ class ScenarioBuilder:
                 if "{" in name:
                     context.error(
                         (*keys, key, i),
-                        "an action's name cannot be a template. Give each action an outcome of its own.",
+                        "an action's name cannot be a template. Give each action an outcome of its own or, "
+                        "if either will do, put the other under `alternatives`.",
                     )
         for i, text in enumerate(spec.must_not_include):
             context.doubt_text(text, (*keys, "must_not_include", i), symbols, spec.must_not_include)

@@ -14,7 +14,7 @@ from jinja2 import nodes
 from casegrid.errors import suggest
 from casegrid.taxonomy.expressions import arithmetic
 from casegrid.taxonomy.expressions.comparison import COMPARISONS, truthy
-from casegrid.taxonomy.expressions.functions import FILTERS, METHOD_NAMES, TESTS, call_method, make_dict, make_range
+from casegrid.taxonomy.expressions.functions import FILTERS, FUNCTIONS, METHOD_NAMES, TESTS, call_method, make_dict
 from casegrid.taxonomy.expressions.meter import EvaluationError, check_length, spend
 from casegrid.taxonomy.expressions.printing import percent_format, show
 from casegrid.taxonomy.expressions.values import Namespace, UndefinedError, bounded, describe, member
@@ -38,7 +38,6 @@ OPERATORS: dict[str, arithmetic.Operator] = {
     "%": _modulo,
     "**": arithmetic.power,
 }
-_FUNCTIONS: dict[str, Callable[..., Any]] = {"dict": make_dict, "range": make_range}
 
 
 class _Locals(Names):
@@ -203,11 +202,11 @@ class Compiler:
                 raise EvaluationError(f"unknown method '{target.attr}'. {suggest(target.attr, METHOD_NAMES)}")
             return self._apply(call_method, [nodes.Const(target.attr), target.node, *node.args], node.kwargs)
         name = getattr(target, "name", "this")
-        if name in _FUNCTIONS:
-            return self._apply(_FUNCTIONS[name], node.args, node.kwargs)
+        if name in FUNCTIONS:
+            return self._apply(FUNCTIONS[name], node.args, node.kwargs)
         if name == "namespace":
             raise EvaluationError("a namespace is made by a tag of its own: {% set ns = namespace(total=0) %}")
-        hint = f"Write it as a filter: value | {name}" if name in FILTERS else "The functions are range() and dict()"
+        hint = f"Write it as a filter: value | {name}" if name in FILTERS else "The functions are range, dict and zip"
         raise EvaluationError(f"cannot call '{name}'. {hint}")
 
     def _text(self, body: Sequence[nodes.Node]) -> Closure:

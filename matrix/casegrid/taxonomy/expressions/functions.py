@@ -109,6 +109,15 @@ def _sum(items: Iterable[Any], attribute: str | None = None, start: Any = 0) -> 
     return reduce(arithmetic.add, sorting.pick(items, attribute), start)
 
 
+def _quantifier(combine: Callable[[Iterable[bool]], bool]) -> Function:
+    def call(items: Any, attribute: str | None = None) -> bool:
+        if isinstance(items, str | Mapping):
+            raise EvaluationError(f"{combine.__name__} takes a list, not {describe(items)}")
+        return combine(map(truthy, sorting.pick(items, attribute)))
+
+    return call
+
+
 def _join(items: Iterable[Any], d: str = "", attribute: str | None = None) -> str:
     return printing.join(sorting.pick(items, attribute), printing.show(d))
 
@@ -141,6 +150,16 @@ def make_range(*bounds: Any) -> range:
     return numbers
 
 
+def make_pairs(first: Any, second: Any, /) -> list[list[Any]]:
+    """Unlike Python's `zip`, it refuses lists of two lengths, since the items left over would be lost in silence."""
+    left, right = list(first), list(second)
+    spend(len(left) + len(right))
+    if len(left) != len(right):
+        raise EvaluationError(f"zip takes lists of one length, but these have {len(left)} and {len(right)} items")
+    pairs: list[list[Any]] = bounded([list(pair) for pair in zip(left, right, strict=True)])
+    return pairs
+
+
 _JINJA_MAP = _from_jinja("map")
 _AS_IN_JINJA = "count first groupby items last length list reverse unique"
 _FILTERS: dict[str, Function] = {
@@ -150,6 +169,8 @@ _FILTERS: dict[str, Function] = {
     **{name: _selecting(name, 0) for name in ("select", "reject")},
     **{name: _selecting(name, 1) for name in ("selectattr", "rejectattr")},
     "abs": arithmetic.absolute,
+    "all": _quantifier(all),
+    "any": _quantifier(any),
     "center": text.center,
     "d": _default,
     "default": _default,
@@ -176,6 +197,8 @@ _FILTERS: dict[str, Function] = {
     "wordwrap": text.wordwrap,
 }
 FILTERS = {name: _metered(function) for name, function in _FILTERS.items()}
+
+FUNCTIONS: dict[str, Function] = {"dict": make_dict, "range": make_range, "zip": make_pairs}
 
 _TESTS_AS_IN_JINJA = (
     "boolean defined false integer iterable lower mapping none sameas sequence string true undefined upper"

@@ -1,0 +1,1 @@
+"""Has a model draft a taxonomy from documents, for a person to review."""

@@ -1,0 +1,38 @@
+"""Puts a draft on disk: in a temporary project to be tried, or in the user's, where nothing is overwritten."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from casegrid.drafting.pages import Page
+from casegrid.errors import CasegridError
+
+
+@contextmanager
+def staged(pages: Iterable[Page], others: dict[str, str], within: Path | None = None) -> Iterator[Path]:
+    """A temporary project that holds the pages and the `others`, which are texts by name."""
+    with TemporaryDirectory(prefix=".casegrid.", dir=within) as folder:
+        for name, text in ({page.name: page.text for page in pages} | others).items():
+            path = Path(folder, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.encode())
+        yield Path(folder)
+
+
+def require_room(root: Path) -> None:
+    folder = root / "taxonomy"
+    if folder.is_symlink() or (folder.exists() and (not folder.is_dir() or any(folder.iterdir()))):
+        raise CasegridError(
+            f"{folder} already exists, and was left as it is. Draft in another folder, with -C FOLDER, and copy over "
+            "what you want."
+        )
+
+
+def install(root: Path, pages: Iterable[Page], others: dict[str, str]) -> None:
+    """Makes `root`'s taxonomy whole or not at all."""
+    with staged(pages, others, root) as stage:
+        require_room(root)
+        if (root / "taxonomy").exists():
+            (root / "taxonomy").rmdir()
+        (stage / "taxonomy").rename(root / "taxonomy")
