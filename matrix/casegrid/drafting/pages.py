@@ -47,9 +47,8 @@ class Page:
         gap = "" if depth else "\n"
         self.text += "".join(gap + entry(key, value, depth) for key, value in _filled(entries).items())
 
-    def outline(self, outline: Outline) -> "Page":
+    def outline(self, outline: Outline, *, cited: bool) -> "Page":
         facts = [(f"policy.{fact.name.removeprefix('policy.')}", fact) for fact in outline.facts]
-        cites = {name: self._sources.cite(fact.quote, trial=self._trial) for name, fact in reversed(facts)}
         levels: dict[str, Any] = {"category": list(dict.fromkeys(plan.category for plan in outline.scenarios))}
         for level in ("complexity", "persona", "adversarial"):
             values = []
@@ -63,14 +62,18 @@ class Page:
             {
                 "name": outline.name,
                 "about": outline.about,
-                "facts": self._mapping("facts", ((name, fact.value) for name, fact in facts), dotted=True),
-                "cites": {name: {"document": cites[name].document, "quote": cites[name].quote} for name, _ in facts},
                 "actions": self._mapping("actions", tools),
                 "levels": _filled(levels),
+                "facts": self._mapping("facts", ((name, fact.value) for name, fact in facts), dotted=True),
             }
         )
         if not 1 <= len(self._mapping("scenarios", ((plan.id, plan) for plan in outline.scenarios))) <= MOST_SCENARIOS:
             self._fault("scenarios", f"a draft has from 1 to {MOST_SCENARIOS} scenarios.")
+        cites: dict[str, Any] = {}
+        for name, fact in facts if cited else ():  # last, so that leaving them out moves no other line
+            document, quote, _ = self._sources.cite(fact.quote, trial=self._trial)
+            cites.setdefault(name, {"document": document, "quote": quote})
+        self._add({"cites": cites})
         return self
 
     def scenario(self, outline: Outline, plan: Plan, rules: Rules | None) -> "Page":
@@ -126,7 +129,9 @@ def _filled(entries: dict[str, Any]) -> dict[str, Any]:
 
 def pages_of(sources: Sources, outline: Outline, rules: dict[str, Rules], *, trial: bool) -> dict[str | None, Page]:
     """By scenario, with the outline's under None. A file's name takes only plain letters from the model."""
-    pages: dict[str | None, Page] = {None: Page("taxonomy/taxonomy.yaml", sources, trial=trial).outline(outline)}
+    cited = not (trial and rules)  # the outline's own trial has checked them, and long documents make that slow
+    main = Page("taxonomy/taxonomy.yaml", sources, trial=trial).outline(outline, cited=cited)
+    pages: dict[str | None, Page] = {None: main}
     for number, plan in enumerate(outline.plans(), 1):
         stem = "-".join([f"{number:02}", *re.findall("[a-z0-9]+", plan.id.lower()[:60])])
         page = Page(f"taxonomy/scenarios/{stem}.yaml", sources, trial=trial)
