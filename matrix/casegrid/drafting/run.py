@@ -89,13 +89,14 @@ def _write(root: Path, sources: Sources, drafter: Drafter, try_out: TryOut, draf
     pages, copies = pages_of(sources, drafter.outline, drafter.rules, trial=False), sources.copies(trial=False)
     install(root, pages.values(), copies)
     draft.files, draft.scenarios = [*(page.name for page in pages.values()), *copies], [id for id in pages if id]
-    found = {problem.place: problem for problem in try_out(root, None)}
-    faults = [problem for problems in drafter.findings.values() for problem in problems if problem.place not in found]
+    found = try_out(root, None)
+    places = {problem.place for problem in found}  # a trial's finding there is the same, but may name a copy
+    faults = [problem for problems in drafter.findings.values() for problem in problems if problem.place not in places]
     for id, page in pages.items():
         if id and id not in drafter.rules:
             why = drafter.unanswered.get(id, "the outline's faults come first")
             faults.append(Problem(Place(page.name, 1, f"scenarios.{id}"), f"no rules were drafted: {why}.", "warning"))
-    draft.problems += sorted([*found.values(), *faults])
+    draft.problems += sorted([*found, *faults])
     failing = {problem.place.file for problem in draft.problems if problem.severity == "error"}
     draft.unfinished = [
         page.name for id, page in pages.items() if drafter.findings.get(id) != [] or page.name in failing
