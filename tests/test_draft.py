@@ -92,6 +92,17 @@ def test_check_and_generate_warn_until_every_mark_is_deleted(draft, cli, tmp_pat
         assert [problem.place.file for problem in Project(tmp_path).check()] == left
 
 
+@pytest.mark.parametrize("order", [(MAIN, RETURNS), (RETURNS, MAIN)])
+def test_cases_need_review_while_their_rules_or_facts_are_marked(draft, cli, tmp_path, order):
+    draft()
+    for name in order:
+        assert "12 with truth drafted by a model, marked needs_review." in cli("generate", "--redo").out
+        assert cli("review").code == 1
+        (tmp_path / name).write_text((tmp_path / name).read_text().partition("\n")[2])
+    assert "needs_review" not in cli("generate", "--redo").out
+    assert cli("review").code == 0
+
+
 def test_facts_cite_the_document_so_that_a_change_to_it_is_noticed(draft, tmp_path):
     draft()
     (tmp_path / "policy.md").write_text(POLICY.replace("10%", "15%"))
@@ -224,7 +235,8 @@ def test_a_project_can_extend_the_prompts(draft, server, tmp_path):
     (tmp_path / "templates").mkdir()
     own = '{% extends "casegrid/draft_outline.jinja" %}{% block notes %}Leave out repairs.{% endblock %}'
     (tmp_path / "templates/draft_outline.jinja").write_text(own)
-    assert draft().code == 0
+    result = draft()
+    assert (result.code, "nothing reads a prompt" in result.err) == (0, False)
     assert ["Leave out repairs." in request.system for request in server.requests] == [True, False]
 
 

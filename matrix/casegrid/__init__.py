@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from casegrid.documents.loading import Loader, load_documents
     from casegrid.documents.selection import Strategy
     from casegrid.documents.splitting import Splitter
+    from casegrid.drafting.run import Draft
     from casegrid.errors import CasegridError, ModelError, Problem, RequestError, TaxonomyError
     from casegrid.evaluation.comparison import Comparison
     from casegrid.evaluation.driving.options import RunOptions
@@ -54,6 +55,7 @@ __all__ = [
     "Decision",
     "Diff",
     "Document",
+    "Draft",
     "Endpoint",
     "Estimate",
     "Explanation",
@@ -101,6 +103,7 @@ _HOMES = {
     "documents.loading": ("Loader", "load_documents"),
     "documents.selection": ("Strategy",),
     "documents.splitting": ("Splitter",),
+    "drafting.run": ("Draft",),
     "errors": ("CasegridError", "ModelError", "Problem", "RequestError", "TaxonomyError"),
     "evaluation.comparison": ("Comparison",),
     "evaluation.driving.options": ("RunOptions",),

@@ -50,7 +50,7 @@ def assemble(
             "truth_digest": truth_digest(truth, behavior, annotation.setup),
         },
         "freshness": {
-            "status": "current" if annotation.ground_truth else "needs_review",
+            "status": "current" if annotation.ground_truth and not cell.scenario.unreviewed else "needs_review",
             "reviewed_on": None,
             "reviewed_by": None,
             "due_on": due_on,

@@ -19,6 +19,8 @@ _NAMES = (
     "questions.jinja",
     "question.jinja",
     "answer_check.jinja",
+    "draft_outline.jinja",
+    "draft_scenario.jinja",
 )
 
 

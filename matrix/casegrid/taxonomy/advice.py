@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from casegrid.errors import Problem, closest
 from casegrid.taxonomy.context import Context
-from casegrid.taxonomy.marks import unreviewed_files, unreviewed_warning
 from casegrid.taxonomy.model import Scenario, Taxonomy, expressions_in
 
 _MEANINGFUL = {"about": str, "says": list, "withholds": bool, "edge": bool, "expects": dict}
@@ -68,8 +67,6 @@ def _unknowable(scenario: Scenario) -> Iterator[Problem]:
 
 def likely_slips(context: Context, taxonomy: Taxonomy) -> list[Problem]:
     problems = [*_misspelt_attributes(context), *_misspelt_contradicts(context), *_misspelt_actions(context)]
-    if marked := unreviewed_files(taxonomy.root, taxonomy.files):
-        problems.append(unreviewed_warning(marked))
     if all(problem.severity == "warning" for problem in context.problems):  # a broken expression hides its names
         problems += [problem for scenario in taxonomy.scenarios.values() for problem in _unknowable(scenario)]
     return problems

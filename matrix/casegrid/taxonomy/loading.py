@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from casegrid.taxonomy.context import Context
 from casegrid.taxonomy.expressions.values import LevelValue, Record, Table
 from casegrid.taxonomy.files import as_saved
 from casegrid.taxonomy.intervals import USUAL_INTERVAL
+from casegrid.taxonomy.marks import unreviewed_files, unreviewed_warning
 from casegrid.taxonomy.model import Scenario, Suite, Taxonomy
 from casegrid.taxonomy.rows import SUFFIXES, NoKeyColumnError
 from casegrid.taxonomy.scenarios import Common, ScenarioBuilder, claim_name
@@ -171,6 +173,12 @@ def load_taxonomy(root: Path) -> tuple[Taxonomy, list[Problem]]:
     ids = [LevelValue(id, "scenario", specs, {}) for id in specs]
     common = _common(context, root, specs, ids)
     scenarios = {id.id: ScenarioBuilder(context, common, id, specs[id]).build() for id in ids}
+    if marked := unreviewed_files(root, context.files):
+        problems.append(unreviewed_warning(marked))
+        shared = {context.place(key, name).file for key in ("facts", "levels") for name in getattr(spec, key)}
+        for id, scenario in scenarios.items():
+            if any(mark.file in shared or mark.file == scenario.place.file for mark in marked):
+                scenarios[id] = replace(scenario, unreviewed=True)
     _check_agents(context)
     axes = {**common.levels, "scenario": scenarios}
     default = {} if any(not suite.documents for suite in spec.suites.values()) else {"default": SuiteSpec()}

@@ -91,6 +91,8 @@ class Scenario:
     phrases: dict[str, dict[str, list[Expression]]]
     """By level and id: the scenario's own, or else the value's general ones."""
     outcomes: list[Outcome]
+    unreviewed: bool = False
+    """Whether its file, or that of the facts or the levels, is still marked as a model's draft."""
 
     def scope(self, values: Mapping[str, Any]) -> Scope:
         return Scope(self.shared, self.lets, values)
