@@ -49,7 +49,9 @@ def judge_of(endpoint: str | None, model: str | None, *, entra: bool, allow_http
         return None
     if model is None:
         raise CasegridError("--judge-endpoint needs --judge-model.")
-    judge = casegrid.Endpoint(endpoint, model, entra=entra, allow_http=allow_http)
+    from casegrid.evaluation import judging
+
+    judge = judging.JudgeEndpoint(endpoint, model, entra=entra, allow_http=allow_http)
     warn(f"Judge: {judge.name} at {judge.address.base}")
     return judge
 

@@ -90,7 +90,7 @@ class Tools:
         return self._names.get(alias, alias)
 
     def acts(self, calls: Iterable[Call], *, failed: bool = False) -> list[Act]:
-        return [Act(self.name(call.name), call.arguments) for call in calls if call.failed is failed]
+        return [Act(self.name(call.name), call.arguments) for call in calls if bool(call.failed) is failed]
 
     def writes(self, tasks: Iterable[TaskCompletion]) -> frozenset[str]:
         """The taxonomy's writes, and those that only a drafted or imported case's `tasks` show to be such."""

@@ -9,7 +9,7 @@ from casegrid.dataset.digests import words_digest
 from casegrid.dataset.lines import Line, Span, cases_in
 from casegrid.dataset.store import Store
 from casegrid.evaluation.results import Result
-from casegrid.evaluation.traces import Trace
+from casegrid.evaluation.trace_files import TraceLog
 from casegrid.evaluation.verdicts import Scorer
 from casegrid.generation.forking import processes, side_by_side
 from casegrid.generation.opening import assessor_of
@@ -30,12 +30,12 @@ class Graded(NamedTuple):
 
 
 class Grader:
-    def __init__(self, taxonomy: Taxonomy, suite: str, traces: Mapping[str, list[Trace]], similarity: float) -> None:
+    def __init__(self, taxonomy: Taxonomy, suite: str, traces: TraceLog, similarity: float) -> None:
         self._store, self._traces = Store(taxonomy.root, suite), traces
         self._scorer, self._assessor = Scorer(taxonomy, similarity=similarity), assessor_of(taxonomy, suite)
 
     def _graded(self, line: Line) -> Graded:
-        case, traces = line.case, self._traces.get(line.case.id, [])
+        case, traces = line.case, self._traces.of(line.case.id)
         stale = self._assessor.why_stale(case, line.data) if traces else None
         results = [self._scorer.score(case, trace, stale=stale) for trace in traces]
         return Graded(case.id, line.span, words_digest(case.customer_request, case.customer_follow_ups), results)
@@ -45,12 +45,14 @@ class Grader:
 
     def by_rules(self) -> dict[str, Graded]:
         """Every case, in the dataset's order."""
-        shares = processes() if sum(map(len, self._traces.values())) >= _WORTH_FORKING else 1
+        shares = processes() if self._traces.count >= _WORTH_FORKING else 1
         with ExitStack() as resources:
             parts = next(side_by_side([self._share(share, shares) for share in range(shares)], resources))
         graded, seen = [case for part in parts for case in part], dict[str, Span]()
         for case in graded:
             self._store.note_id(seen, case.id, case.span)
+        for id in self._traces.ids - seen.keys():
+            self._traces.of(id)  # a run must not keep a trace that cannot be read back
         return {case.id: case for case in graded}
 
     def with_judge(self, judge: Model | Endpoint, journal_path: Path) -> dict[str, Graded]:
@@ -61,7 +63,7 @@ class Grader:
         heard = [
             (line.case, at, trace)
             for line in self._store.lines()
-            for at, trace in enumerate(self._traces.get(line.case.id, ()))
+            for at, trace in enumerate(self._traces.of(line.case.id))
             if trace.messages and graded[line.case.id].results[at].verdict not in ("stale", "error")
         ]
         findings = judge_all(judge, [(case, trace) for case, _, trace in heard], journal_path)
@@ -71,8 +73,5 @@ class Grader:
 
     def lines(self, graded: Mapping[str, Graded]) -> Iterator[bytes]:
         """The traces to save. Each notes the words that it was scored on, so a later rewrite is not held against it."""
-        for id, traces in self._traces.items():
-            for trace in traces:
-                yield (
-                    trace if trace.words or id not in graded else trace.model_copy(update={"words": graded[id].words})
-                ).line()
+        for id in self._traces.ids:
+            yield from self._traces.lines(id, graded[id].words if id in graded else None)

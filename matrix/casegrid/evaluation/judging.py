@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from functools import partial
-from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -22,15 +21,16 @@ from casegrid.models.desk import Desk
 from casegrid.models.endpoint import Endpoint
 from casegrid.models.failures import UnusableError
 from casegrid.models.journal import Journal
-from casegrid.models.limiter import Limiter
-from casegrid.models.pool import Pool
+from casegrid.models.live import ask_live
 from casegrid.models.protocol import Model, name_of
 from casegrid.models.questions import Form, Inquiry, Question
-from casegrid.models.senders import open_sender
 from casegrid.models.usage import Usage
 
 _TOKENS_A_FINDING = 70
-_OWN_MODEL_IN_FLIGHT = 8
+
+
+class JudgeEndpoint(Endpoint):
+    url_option, model_option = "--judge-endpoint", "--judge-model"
 
 
 def _strict(**properties: Any) -> dict[str, Any]:
@@ -91,15 +91,6 @@ def _question(form: Form, judge: str, case: Case, trace: Trace) -> Question:
     return Question(form, "\n".join(text), (), _TOKENS_A_FINDING * len(asked), partial(_read, asked, evidence), judge)
 
 
-async def _ask(judge: Model | Endpoint, inquiries: Iterable[Inquiry], journal: Journal) -> None:
-    usage, built_in = Usage(), isinstance(judge, Endpoint)
-    in_flight = None if built_in else _OWN_MODEL_IN_FLIGHT
-    limiter = Limiter(in_flight, None, None, judge.timeout if isinstance(judge, Endpoint) else inf)
-    async with open_sender(judge, in_flight or 1) as sender:
-        # One conversation a request, so that none can sway the verdict on another.
-        await Pool(Desk(inquiries, journal, 1, usage), sender, limiter, usage, inf, inf).run()
-
-
 def judge_all(judge: Model | Endpoint, pairs: Iterable[tuple[Case, Trace]], journal_path: Path) -> list[Findings]:
     """The findings on each trace, without those that the judge did not give or could not quote for.
 
@@ -116,6 +107,8 @@ def judge_all(judge: Model | Endpoint, pairs: Iterable[tuple[Case, Trace]], jour
 
     with closing(Journal(journal_path)) as journal:
         journal.forgive()
-        run_blocking(_ask(judge, map(inquiry, {q.identity: q for q in questions}.values()), journal))
+        inquiries, usage = map(inquiry, {q.identity: q for q in questions}.values()), Usage()
+        # One conversation a request, so that none can sway the verdict on another.
+        run_blocking(ask_live(judge, Desk(inquiries, journal, 1, usage), usage, {}))
         journal.spend()
     return [found.get(question.identity, {}) for question in questions]

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import fsum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from casegrid.evaluation.rates import Rate, all_pass
@@ -114,8 +115,9 @@ class Scores:
 
     @property
     def pass_rate(self) -> float:
-        """The share that passed of the whole suite. A case that was not run weighs as much as one that was."""
-        return self.overall.rate * len(self.cases) / (len(self.cases) + len(self.not_run) or 1)
+        """The share that passed of the whole suite. Every case weighs the same, however many trials it had."""
+        passed = fsum(tally.passed / len(tally.results) for tally in self.cases.values())
+        return passed / (len(self.cases) + len(self.not_run) or 1)
 
     def meets(self, fail_under: float | None = None) -> bool:
         """Whether `pass_rate` reaches `fail_under`, a share from 0 to 1. By default every case must run and pass."""

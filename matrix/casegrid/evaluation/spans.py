@@ -13,7 +13,8 @@ from casegrid.errors import CasegridError
 from casegrid.evaluation.replies import CUSTOMER_ROLES, role_of, text_of
 from casegrid.evaluation.transcripts import Json, calls_in, is_failure, route_of
 
-_CASE_KEYS = ("casegrid.case_id", "case_id", "gen_ai.conversation.id")
+_CONVERSATION = "gen_ai.conversation.id"
+_CASE_KEYS = ("casegrid.case_id", "case_id", _CONVERSATION)
 _TRIAL_KEYS = ("casegrid.trial", "trial")
 _OUTPUT = "gen_ai.output.messages"
 
@@ -132,9 +133,23 @@ def _call(span: Span) -> Json:
     return {"name": span.subject("gen_ai.tool.name"), "arguments": arguments, "failed": failed}
 
 
+def _calls(spans: list[Span]) -> list[Json]:
+    """A tool's span inside another of the same tool is the same call, as a client and its server both record it."""
+    tools = [(span, _call(span)) for span in spans if span.operation == "execute_tool"]
+    by_id = {(span.trace, span.id): call for span, call in tools if span.id}
+    calls = []
+    for span, call in tools:
+        if (outer := by_id.get((span.trace, span.parent))) and outer["name"] == call["name"]:
+            outer["arguments"] = outer["arguments"] or call["arguments"]
+            outer["failed"] |= call["failed"]
+        else:
+            calls.append(call)
+    return calls
+
+
 def _trace(spans: list[Span], *, shows_tools: bool) -> Json:
     agents = [span for span in spans if span.operation == "invoke_agent"]
-    actions: list[Json] | None = [_call(span) for span in spans if span.operation == "execute_tool"]
+    actions: list[Json] | None = _calls(spans)
     if not shows_tools:  # then the model's requests are all there is to go by
         actions = calls_in(
             [message for span in spans if span.operation == "chat" for message in span.messages(_OUTPUT)]
@@ -157,23 +172,32 @@ def _trace(spans: list[Span], *, shows_tools: bool) -> Json:
 
 
 def traces_of_spans(values: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Json]]:
-    """A trace for each case and trial. Spans that name no case belong to that of their OpenTelemetry trace."""
-    traces = defaultdict(list)
+    """A trace for each case and trial. Spans that name no case belong to that of their OpenTelemetry trace.
+
+    Where no trial is named, each conversation is one.
+    """
+    traces: dict[Any, dict[Any, Span]] = defaultdict(dict)
     for where, value in values:
         try:
             for span in _spans(where, value, {}):
-                traces[span.trace or (_mark([span], _CASE_KEYS), _mark([span], _TRIAL_KEYS))].append(span)
+                own = traces[span.trace or (_mark([span], _CASE_KEYS), _mark([span], _TRIAL_KEYS))]
+                own[(span.id, span.start) if span.id else len(own)] = span  # an exporter that retries sends it twice
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise CasegridError(f"{where}: cannot read this span ({error}). Export spans as OTLP JSON.") from None
-    trials: dict[tuple[str, str], list[Span]] = defaultdict(list)
-    for spans in traces.values():
+    trials: dict[tuple[str, str | None, str], list[Span]] = defaultdict(list)
+    for spans in (list(own.values()) for own in traces.values()):
         if (case_id := _mark(spans, _CASE_KEYS)) is not None:
-            trials[str(case_id), str(_mark(spans, _TRIAL_KEYS) or 1)] += spans
+            trial = _mark(spans, _TRIAL_KEYS)
+            if trial is None:
+                trials[str(case_id), None, str(_mark(spans, [_CONVERSATION]))] += spans
+            else:
+                trials[str(case_id), str(trial), ""] += spans
     if traces and not trials:
         raise CasegridError(
             f"{where}: no span names its case. Set the attribute casegrid.case_id on one in each trace."
         )
     shows_tools = any(span.operation == "execute_tool" for spans in trials.values() for span in spans)
-    for (case_id, trial), spans in trials.items():
+    for (case_id, trial, _), spans in trials.items():
         spans.sort(key=lambda span: span.start)
-        yield spans[0].where, {"case_id": case_id, "trial": trial, **_trace(spans, shows_tools=shows_tools)}
+        data = {"case_id": case_id, "trial": trial, **_trace(spans, shows_tools=shows_tools)}
+        yield spans[0].where, {key: value for key, value in data.items() if value is not None}

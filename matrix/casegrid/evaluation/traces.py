@@ -15,7 +15,7 @@ class Call(BaseModel):
 
     name: str
     arguments: dict[str, Any] | None = None
-    failed: bool = False
+    failed: bool | None = False
 
     @field_validator("arguments", mode="before")
     @classmethod

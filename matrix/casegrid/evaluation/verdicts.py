@@ -1,6 +1,7 @@
 """The verdict on one trace of one case."""
 
 from collections.abc import Iterator, Mapping
+from sys import intern
 from typing import Any
 
 from casegrid.dataset.case import Case, Criterion, Fact, Way
@@ -12,7 +13,7 @@ from casegrid.evaluation.replies import reply_of
 from casegrid.evaluation.results import NOT_OBSERVED, Check, Finding, Points, Result, Verdict, shown
 from casegrid.evaluation.rubrics import Checker
 from casegrid.evaluation.traces import Trace
-from casegrid.evaluation.wording import Wording
+from casegrid.evaluation.wording import Wording, is_phrase
 from casegrid.generation.gates.languages import LANGUAGE_LEVELS, language_of
 from casegrid.taxonomy.model import Taxonomy
 
@@ -46,12 +47,19 @@ def _judged(name: str, statement: str, findings: Findings) -> Iterator[Check]:
         yield Check(name, statement, f"the judge found otherwise{f': {shown(finding.quote)}' if finding.quote else ''}")
 
 
+def _includes(reply: Wording, fact: Fact, way: Way) -> bool:
+    """A denied value is not given. But a refusal often names its reason by denying it: "not eligible"."""
+    units, declines = units_of_label(fact.label), not way.task_completion.should_complete
+    values = fact.value if isinstance(fact.value, list) else [fact.value]
+    return any((reply.states if declines and is_phrase(value) else reply.asserts)(value, units) for value in values)
+
+
 def _facts(way: Way, reply: Wording | None, findings: Findings | None) -> Iterator[Check]:
     for fact in way.confirmation_must_include:
         name = f"reply lacks the {fact.label}"
         if fact.value is None:
             yield from () if findings is None else _judged(name, _gives(fact), findings)
-        elif reply and not reply.states(fact.value, units_of_label(fact.label)):
+        elif reply and not _includes(reply, fact, way):
             any_of = "any of " if isinstance(fact.value, list) else ""
             yield Check(name, any_of + shown(fact.value), shown(reply.text))
 
@@ -63,7 +71,7 @@ def _manner(way: Way, reply: Wording | None, findings: Findings | None) -> Itera
     if not reply.text:
         yield Check("empty reply", "a reply", "nothing")
     for text in way.confirmation_must_not_include:
-        if reply.states(text):
+        if reply.asserts(text) if is_phrase(text) else reply.states(text):  # "it is not 4821" still gives the PIN away
             yield Check("forbidden text in the reply", f"no {shown(text)}", shown(reply.text))
     if findings is not None:
         should_complete = way.task_completion.should_complete
@@ -100,6 +108,10 @@ class Scorer:
 
     def __init__(self, taxonomy: Taxonomy, *, similarity: float = SIMILARITY) -> None:
         self._tools, self._checker, self._similarity = Tools(taxonomy), Checker(taxonomy), similarity
+        # Results that are alike share their parts, since a run may hold 100,000 of them.
+        self._needs: dict[tuple[str, ...], list[str]] = {}
+        self._points: dict[tuple[tuple[str, float, float, float], ...], dict[str, Points]] = {}
+        self._placed: tuple[Case | None, dict[str, str], list[str]] = None, {}, []
         self._languages = {
             (level, id): language_of({level: value}).code
             for level in LANGUAGE_LEVELS
@@ -108,6 +120,14 @@ class Scorer:
 
     def _language(self, case: Case) -> str:
         return next((self._languages[pair] for pair in case.cell.items() if pair in self._languages), "en")
+
+    def _place(self, case: Case) -> tuple[dict[str, str], list[str]]:
+        """A result's `cell` and `needs`."""
+        truth = case.ground_truth
+        needs = [f"action {action.name}" for action in truth.task_completion.required_actions]
+        needs += [f"agent {agent}" for agent in truth.expected_route]
+        cell = {level: intern(id) for level, id in {"scenario": case.scenario_id, **case.cell}.items()}
+        return cell, self._needs.setdefault(tuple(needs), needs)
 
     def score(self, case: Case, trace: Trace, *, stale: str | None = None, findings: Findings | None = None) -> Result:
         """`stale` is why the case's truth is out of date, if it is. `findings` are a judge's, on `statements(case)`."""
@@ -124,16 +144,18 @@ class Scorer:
             checks.sort(key=lambda check: not check.observed)
             verdict = "pass" if not checks else "fail" if checks[0].observed else "unverified"
         truth = case.ground_truth
-        needs = [f"action {action.name}" for action in truth.task_completion.required_actions]
+        placed, cell, needs = self._placed
+        if placed is not case:
+            _, cell, needs = self._placed = case, *self._place(case)
         return Result(
             case_id=case.id,
             trial=trace.trial,
             verdict=verdict,
             checks=checks,
-            cell={"scenario": case.scenario_id, **case.cell},
+            cell=cell,
             outcome=truth.outcome,
             should_complete=truth.task_completion.should_complete,
-            needs=needs + [f"agent {agent}" for agent in truth.expected_route],
+            needs=needs,
             points=points,
             failed_calls=list(map(str, self._tools.acts(trace.actions or (), failed=True))),
             findings=None if findings is None else dict(findings),
@@ -176,9 +198,12 @@ class Scorer:
         self, case: Case, observed: dict[str, Any], findings: Findings | None, checks: list[Check]
     ) -> dict[str, Points]:
         """The points by dimension. Required criteria that are not met are added to `checks`."""
-        totals = {}
+        totals = []
+        earned: float
+        possible: float
+        not_judged: float
         for dimension, part in case.ground_truth.goal_achievement_breakdown.items():
-            totals[dimension] = points = Points()
+            earned = possible = not_judged = 0
             for criterion in part.criteria:
                 if criterion.check:
                     holds, why = self._checker.holds(criterion.check, case, observed)
@@ -186,13 +211,16 @@ class Scorer:
                     finding = findings.get(criterion.criterion) if findings else None
                     holds, why = finding.holds if finding else None, ""
                 if holds is None:
-                    points.not_judged += criterion.points
+                    not_judged += criterion.points
                 else:
-                    points.possible += criterion.points
-                    points.earned += criterion.points * holds
+                    possible += criterion.points
+                    earned += criterion.points * holds
                 if criterion.required and not holds:
                     checks += self._unmet(criterion, holds, why, observed, findings)
-        return totals
+            totals.append((dimension, earned, possible, not_judged))
+        if (key := tuple(totals)) not in self._points:
+            self._points[key] = {dimension: Points(*points) for dimension, *points in totals}
+        return self._points[key]
 
     def _unmet(
         self, criterion: Criterion, holds: bool | None, why: str, observed: dict[str, Any], findings: Findings | None

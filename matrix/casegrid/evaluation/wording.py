@@ -26,6 +26,14 @@ _DIGIT = lazy(r"\d")
 _ISO_DATE = lazy(r"\d{4}-\d\d-\d\d")
 _ADDRESS = lazy(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _GROUPED_ID_DIGITS = 8
+_DENIAL = lazy(r"\b(?:no|not|never|neither|nor|cannot|without|rather than|instead of)\b|n't\b")
+_DENIED = lazy(
+    r"(?i)(?:(?:(?<!or )\bnot|n't|\b(?:cannot|never|neither|nor|rather than|instead of|no longer))"
+    r"(?: (?:an?|the|any|your|be|been|being|yet|get|receive|actually|currently))*"
+    r"|\bno(?! #?\d{3})(?: \w+ or)?) "
+    r"(?!(?:only|just|un[a-z]+)\b|\S+(?: \w+)? (?:or more|or less|old)\b)[^\s;!?]*\w"
+)
+"""A denial with the first word of what it denies. "Not unused" and "not $150 or more" deny no value."""
 
 
 @lru_cache(maxsize=50_000)
@@ -56,6 +64,11 @@ def _phrase(value: str, language: str) -> tuple[str, str, Measure | None]:
     alone = len(figures) == 1 and figures[0].start <= 1 and figures[0].end == len(figures[0].text)
     measure = Measure.of(figures[0]) if alone else None
     return folded, _tokens(folded, language), measure if measure and measure.kind else None
+
+
+def is_phrase(value: Any) -> bool:
+    """Whether it is words, and no figure, code or address."""
+    return isinstance(value, str) and not _DIGIT.search(value) and "@" not in value
 
 
 def _spellings(day: date) -> str:
@@ -97,6 +110,15 @@ class Wording:
             units = units if text[-1].isdigit() and text[0] in "-0123456789" else (MONEY,)
             return self._states_number(number, units) or (is_id and self._states_id(text))
         return self._states_text(text)
+
+    def asserts(self, value: Any, units: tuple[str, ...] = ()) -> bool:
+        """As `states`, but not where the reply only denies it: "not 30 days", "no refund has been issued"."""
+        if not self.states(value, units):
+            return False
+        if isinstance(value, bool) or not _DENIAL.search(self.folded) or _DENIAL.search(fold(str(value))):
+            return True
+        rest, denials = _DENIED.subn(" ; ", normalize(self.text))
+        return not denials or Wording(rest, self.language).states(value, units)
 
     def _states_number(self, number: float, units: tuple[str, ...]) -> bool:
         return abs(number) < 10**15 and any(is_number(figure, number, units) for figure in self.figures)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
-from math import inf
 
 from casegrid.errors import ModelError, Problem
 from casegrid.generation.forking import processes, side_by_side
@@ -15,14 +14,11 @@ from casegrid.matrix.checks import check_rules
 from casegrid.models.desk import Desk
 from casegrid.models.endpoint import Endpoint
 from casegrid.models.journal import Journal
-from casegrid.models.limiter import Limiter
-from casegrid.models.pool import BudgetError, Pool
+from casegrid.models.live import ask_live
+from casegrid.models.pool import BudgetError
 from casegrid.models.protocol import Model
-from casegrid.models.senders import open_sender
 from casegrid.models.usage import Usage
 from casegrid.taxonomy.model import Scenario
-
-_OWN_MODEL_IN_FLIGHT = 8  # it shows no headers to learn a quota from
 
 
 def check_first(run: Run, model: Model | Endpoint) -> None:
@@ -43,14 +39,7 @@ def check_first(run: Run, model: Model | Endpoint) -> None:
 
 async def _live(run: Run, model: Model | Endpoint, desk: Desk, journal: Journal, usage: Usage) -> None:
     journal.forgive()
-    options, built_in = run.options, isinstance(model, Endpoint)
-    concurrency = options.get("concurrency") or (None if built_in else _OWN_MODEL_IN_FLIGHT)
-    timeout = model.timeout if isinstance(model, Endpoint) else inf
-    limiter = Limiter(concurrency, options.get("rpm"), options.get("tpm"), timeout)
-    async with open_sender(model, concurrency or 1) as sender:
-        await Pool(
-            desk, sender, limiter, usage, options.get("max_calls") or inf, options.get("max_tokens") or inf
-        ).run()
+    await ask_live(model, desk, usage, run.options)
 
 
 async def _in_batches(endpoint: Endpoint, desk: Desk, journal: Journal, usage: Usage) -> None:

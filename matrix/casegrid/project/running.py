@@ -3,27 +3,14 @@
 from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Unpack
 
-from casegrid.errors import CasegridError, Problem
-from casegrid.matrix.situations import RuleBook
+from casegrid.errors import CasegridError
 from casegrid.project.scoring import Scoring
-from casegrid.taxonomy.model import Taxonomy
 
 if TYPE_CHECKING:
     from casegrid.evaluation.driving.options import RunOptions, Target
     from casegrid.evaluation.scores import Scores
 
 _URL_CONCURRENCY = 8
-
-
-class _AsLoaded(Scoring):
-    """Scores under the taxonomy that a run began with, and does not read it again."""
-
-    def __init__(self, taxonomy: Taxonomy) -> None:
-        super().__init__(taxonomy.root)
-        self._taxonomy = taxonomy
-
-    def _load(self, book: RuleBook | None, new_suite: str | None = None) -> tuple[Taxonomy, list[Problem]]:
-        return self._taxonomy, []
 
 
 class Running(Scoring):
@@ -65,7 +52,8 @@ class Running(Scoring):
                     journal.clear()
                 traces = play_all(driver, scripts, journal, options.get("progress"))
                 resources.close()
-                scores = _AsLoaded(taxonomy).score(
+                scores = self._score(
+                    taxonomy,  # as it was when the run began
                     suite,
                     traces=traces,
                     system=system,

@@ -12,6 +12,7 @@ from casegrid.errors import CasegridError, suggest
 from casegrid.models.endpoint import Endpoint
 from casegrid.models.protocol import Model, name_of
 from casegrid.project.base import Base
+from casegrid.taxonomy.model import Taxonomy
 
 if TYPE_CHECKING:
     from casegrid.evaluation.comparison import Comparison
@@ -41,29 +42,43 @@ class Scoring(Base):
         `similarity` is the least cosine at which a free-text answer passes. `only` has the ids of the cases that
         were meant to run, if not all were.
         """
+        return self._score(self._load(None)[0], suite, traces, system, judge, similarity, only, today, save=save)
+
+    def _score(
+        self,
+        taxonomy: Taxonomy,
+        suite: str,
+        traces: "RunName | Iterable[Trace | Mapping[str, Any]]",
+        system: str | None,
+        judge: Model | Endpoint | None,
+        similarity: float,
+        only: Collection[str] | None,
+        today: date | None,
+        *,
+        save: bool,
+    ) -> "Scores":
         from casegrid.evaluation.grading import Grader
         from casegrid.evaluation.results import VERDICTS
         from casegrid.evaluation.runs import Runs, SavedRun
         from casegrid.evaluation.scores import Scores
-        from casegrid.evaluation.trace_files import read_traces
+        from casegrid.evaluation.trace_files import TraceLog
 
         if not 0 <= similarity <= 1:
             raise CasegridError(f"The similarity is a cosine from 0 to 1, and {similarity} is not.")
-        taxonomy, runs = self._load(None)[0], Runs(self.root, suite)
+        runs = Runs(self.root, suite)
         taxonomy.suite(suite)
         (store := Store(self.root, suite)).require()
         manifest = store.manifest()
         source = runs.find(traces) if isinstance(traces, str | os.PathLike) else traces
-        name = source.name if isinstance(source, SavedRun | Path) else "traces"
+        name = source.name if isinstance(source, SavedRun | Path) else "unsaved run"
         if isinstance(source, SavedRun):
             system, source = system or source.system, source.traces_path
-        by_case = read_traces(source)
-        if not by_case:
+        if not (log := TraceLog(source)).count:
             raise CasegridError(f"There are no traces in {source if isinstance(source, Path) else 'what was given'}.")
-        grader = Grader(taxonomy, suite, by_case, similarity)
+        grader = Grader(taxonomy, suite, log, similarity)
         graded = grader.by_rules() if judge is None else grader.with_judge(judge, runs.journal_path)
         results = [result for case in graded.values() for result in case.results]
-        meant, unknown = graded if only is None else set(only), [id for id in by_case if id not in graded]
+        meant, unknown = graded if only is None else set(only), [id for id in log.ids if id not in graded]
         if not results:
             hint = suggest(unknown[0], graded)
             raise CasegridError(f"No trace is of a case in the suite '{suite}'. The first is of '{unknown[0]}'. {hint}")
@@ -77,7 +92,7 @@ class Scoring(Base):
             judge=None if judge is None else name_of(judge),
             similarity=similarity,
             counts={verdict: counts[verdict] for verdict in VERDICTS},
-            not_run=[id for id in graded if id not in by_case and id in meant],
+            not_run=[id for id in graded if id not in log.ids and id in meant],
             unknown=unknown,
             folder=None,
         )

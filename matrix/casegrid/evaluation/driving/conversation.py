@@ -2,13 +2,13 @@
 
 import operator
 from collections.abc import Mapping
-from itertools import takewhile
 from typing import Any
 
 from casegrid.errors import shorten
 from casegrid.evaluation.driving.replies import BrokenOffError, as_json, read_reply
 from casegrid.evaluation.driving.script import Script
 from casegrid.evaluation.replies import CUSTOMER_ROLES, role_of, text_of
+from casegrid.evaluation.transcripts import extended
 
 INPUTS = ("message", "messages", "setup", "cell", "given", "scenario_id", "case_id", "trial", "memory", "case")
 
@@ -20,14 +20,6 @@ class _Inputs(dict[str, Any]):
         if name not in self:
             raise AttributeError(f"`case` has no '{name}'. It has {', '.join(self)}")
         return self[name]
-
-
-def _extended(route: list[Any], turn: list[Any]) -> list[Any]:
-    """A turn that comes in by the way already taken, or starts with the last agent, hands nobody back."""
-    shared = len(list(takewhile(bool, map(operator.eq, route, turn))))
-    if shared < len(route) and turn[shared : shared + 1] == route[-1:]:
-        shared += 1
-    return route + turn[shared:]
 
 
 class Conversation:
@@ -83,7 +75,7 @@ class Conversation:
         if "actions" in reply:
             observed["actions"] = observed.get("actions", []) + self._news("actions", value, reply)
         if "route" in reply:
-            observed["route"] = _extended(observed.get("route", []), reply["route"])
+            observed["route"] = extended(observed.get("route", []), reply["route"])
         if "state" in reply:
             observed["state"] = reply["state"]
         if reply.get("error"):

@@ -1,0 +1,25 @@
+"""Puts a desk's questions to a model now, within the model's limits and a budget."""
+
+from collections.abc import Mapping
+from math import inf
+from typing import Any
+
+from casegrid.models.desk import Desk
+from casegrid.models.endpoint import Endpoint
+from casegrid.models.limiter import Limiter
+from casegrid.models.pool import Pool
+from casegrid.models.protocol import Model
+from casegrid.models.senders import open_sender
+from casegrid.models.usage import Usage
+
+_OWN_MODEL_IN_FLIGHT = 8  # it shows no headers to learn a quota from
+
+
+async def ask_live(model: Model | Endpoint, desk: Desk, usage: Usage, options: Mapping[str, Any]) -> None:
+    """`options` may have `concurrency`, `rpm`, `tpm`, `max_calls` and `max_tokens`."""
+    concurrency = options.get("concurrency") or (None if isinstance(model, Endpoint) else _OWN_MODEL_IN_FLIGHT)
+    timeout = model.timeout if isinstance(model, Endpoint) else inf
+    limiter = Limiter(concurrency, options.get("rpm"), options.get("tpm"), timeout)
+    budget = options.get("max_calls") or inf, options.get("max_tokens") or inf
+    async with open_sender(model, concurrency or 1) as sender:
+        await Pool(desk, sender, limiter, usage, *budget).run()
