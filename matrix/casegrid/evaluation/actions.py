@@ -27,20 +27,20 @@ def _listed(acts: Iterable[Act], separator: str = "; ") -> str:
     return separator.join(map(str, acts)) or "no call"
 
 
+def _place(act: Act, made: Sequence[Act], owners: dict[int, Act], tried: set[int]) -> bool:
+    for at, call in enumerate(made):
+        if at not in tried and call.could_be(act):
+            tried.add(at)
+            if at not in owners or _place(owners[at], made, owners, tried):
+                owners[at] = act
+                return True
+    return False
+
+
 def _pairs_off(wanted: Sequence[Act], made: Sequence[Act]) -> bool:
     """Whether each of `wanted` can have a call of its own. The first that fits may be the only one to fit another."""
     owners: dict[int, Act] = {}
-
-    def place(act: Act, tried: set[int]) -> bool:
-        for at, call in enumerate(made):
-            if at not in tried and call.could_be(act):
-                tried.add(at)
-                if at not in owners or place(owners[at], tried):
-                    owners[at] = act
-                    return True
-        return False
-
-    return all(place(act, set()) for act in wanted)
+    return all(_place(act, made, owners, set()) for act in wanted)
 
 
 def _in_order(wanted: Sequence[Act], made: Sequence[Act], writes: frozenset[str]) -> bool:

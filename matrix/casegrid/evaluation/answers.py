@@ -2,35 +2,28 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from casegrid.dataset.case import Case
 from casegrid.errors import CasegridError
-from casegrid.evaluation.claims import figure_fault, has_figures
-from casegrid.evaluation.clauses import contradicts, lead, stems
+from casegrid.evaluation.abstaining import abstains, guess_in
+from casegrid.evaluation.claims import figure_fault, words_beside_figures
+from casegrid.evaluation.clauses import contradicts, denies_anything, lead, stems
 from casegrid.evaluation.replies import plain_text, replies_by_turn, reply_of
 from casegrid.evaluation.results import Check, shown
-from casegrid.evaluation.wording import spelt_out
 from casegrid.generation.gates.folding import fold, split
 from casegrid.generation.gates.patterns import lazy
 
 _SENTENCE_END = lazy(r"(?<=[.!?])\s+(?=\D)|\n+")
-_SOURCE = r"(?:documents?|documentation|docs|manuals?|sources?|materials?|context|text|records?|information|guides?)"
-_TELL = r"(?:say|said|mention|specif|state|list|cover|address|provide|include|contain|give|describe|indicate|discuss)"
-_ABSTAINS = lazy(
-    r"\b(?:i|we)(?:'m|'re| am| are| was| were)?(?: \w+){0,2} (?:not|unable|no way)(?: able)?(?: to)? "
-    r"(?:know|sure|certain|aware|find|locate|see|say|tell|answer|confirm|determine|help with that)\b"
-    r"|\b(?:no|not have|not find|not enough|lack)(?: \w+){0,3} (?:information|info|details?|data|mention|record)\b"
-    rf"|\b{_SOURCE}(?: \w+){{0,4}} (?:not(?: \w+)? {_TELL}|says? nothing|silent)"
-    rf"|\b(?:not|nothing)(?: \w+)? (?:in|from|by)(?: \w+){{0,3}} {_SOURCE}\b"
-    r"|\bnot (?:\w+ly )?(?:mentioned|specified|stated|documented)\b|\bnot (?:say|mention|specify)\b"
-    r"|\b(?:outside|out of|beyond)(?: \w+){0,2} (?:scope|knowledge)\b|\bno idea\b"
-)
 _YES_OR_NO = lazy(
     r"(?:^|[.!,?] )(?:is|are|was|were|do|does|did|can|could|will|would|should|may|has|have) (?!.* or )[^.!?]*\?$"
 )
 _PRONOUN = lazy(r"(?:it|its|they|their|that|this)\b")
+_ITEM_END = lazy(r"[,;]|\(.*?\)| and | or ")
+_NAMING = lazy(r"\b(?:what|which|who|where)\b")
 _MOST_SENTENCES = 6
+_MOST_WORDS_IN_A_NAME = 3
 
 Fault = tuple[str, str]
 """Its kind and any detail."""
@@ -45,10 +38,6 @@ def _vector(text: str) -> Any:
 
 def _cosine(one: str, other: str) -> float:
     return 1.0 if split(one) == split(other) else float(_vector(one) @ _vector(other))
-
-
-def _abstains(text: str) -> bool:
-    return bool(_ABSTAINS.search(spelt_out(text)))
 
 
 def _pairings(expected: str, sentences: list[str], question: str, *, in_context: bool) -> Iterator[tuple[str, str]]:
@@ -69,9 +58,29 @@ def _assertions(reply: str, expected: str, question: str) -> list[str]:
 
     def asserts(sentence: str) -> bool:
         echoed = sentence.endswith("?") or (len(sentence) > 20 and sentence in question)
-        return sentence in expected or not (echoed or (_abstains(sentence) and not _abstains(expected)))
+        return sentence in expected or not (echoed or (abstains(sentence) and not abstains(expected)))
 
     return list(filter(asserts, _SENTENCE_END.split(reply)))
+
+
+def _stance(sentences: list[str], question: str) -> bool | None:
+    """The yes or no that they give to `question`, with the word or without it."""
+    stated = next((found for sentence in sentences[:3] if (found := lead(sentence)[0]) is not None), None)
+    if stated is not None or not _YES_OR_NO.search(question):
+        return stated
+    asked, first = set(stems(question)), set(stems(sentences[0]))
+    if contradicts(question, sentences[0]) or contradicts(question, "\n".join(sentences)):
+        return False
+    return True if first and first <= asked else None
+
+
+def _unnamed(expected: str, known: set[str], language: str) -> str | None:
+    """Of an answer that only names things, such as "Hiking clothing" or "Butane, propane": one not in `known`."""
+    items = [(item, *words_beside_figures(item, language)) for item in _ITEM_END.split(expected)]
+    longest = _MOST_WORDS_IN_A_NAME + (len(items) > 2)  # a list is less likely to be a sentence
+    if expected.endswith((".", "!")) or any(len(split(item)) > longest for item, _, _ in items):
+        return None
+    return next((item.strip() for item, words, figures in items if not figures and words - known), None)
 
 
 def answer_fault(expected: str, reply: str, question: str, threshold: float, language: str = "en") -> Fault | None:
@@ -83,26 +92,32 @@ def answer_fault(expected: str, reply: str, question: str, threshold: float, lan
         return None
     if not split(reply):
         return "no answer", ""
-    (yes, rest), said = lead(expected), lead(reply)[1]
-    said_yes = next((found for sentence in sentences[:3] if (found := lead(sentence)[0]) is not None), None)
-    asked, told = set(stems(question)), set(stems(said))
-    new, figures = set(stems(rest)) - asked, has_figures(expected, language)
-    closed = _YES_OR_NO.search(question)
-    if yes is None and closed:  # an answer may say yes or no without the word
-        yes = False if contradicts(question, rest) else None if new else True
+    rest, said = lead(expected)[1], lead(reply)[1]
+    yes, said_yes = _stance(_SENTENCE_END.split(expected), question), _stance(sentences, question)
     if None not in (yes, said_yes) and yes != said_yes:
         return "opposite answer", ""
     if fault := figure_fault(expected, reply, question, language, settled=yes is not None):
         return "wrong or missing figure", fault
-    left_to_infer = yes is not None and not rest and said_yes is None
-    if contradicts(rest, said) or (left_to_infer and contradicts(question, said) == yes):
+    agreed = yes is not None and yes == said_yes
+    if yes is not None and not rest and said_yes is None and contradicts(question, said) == yes:
         return "opposite answer", ""
-    if yes is not None and yes == said_yes and not new:
+    refuses_without_a_not = yes is False and rest == expected and not denies_anything(rest)  # "outdoor use only"
+    if contradicts(rest, said) and not (agreed and refuses_without_a_not):
+        return "opposite answer", ""
+    (wanted, figures), (told, _) = (words_beside_figures(text, language) for text in (rest, said))
+    asked = set(stems(question))
+    heard = told.union(stems(" ".join(map("".join, pairwise(split(said))))))  # Mountain Style is MountainStyle
+    new, foreign = wanted - asked, told - wanted - asked
+    if agreed and not new:
         return None
-    if yes is None and not closed and new and new.isdisjoint(told) and not figures:
-        return "different answer", "it has none of the words that the answer adds to the question"
-    terse = figures and (told <= asked | new or bool(_PRONOUN.match(said)))
-    in_context = terse or bool(new and new <= told) or (yes is not None and yes == said_yes)
+    if yes is None and not _YES_OR_NO.search(question):
+        if _NAMING.search(question) and (name := _unnamed(expected, asked | heard, language)):
+            return "different answer", f"it lacks {name}"
+        if new and not figures and new.isdisjoint(heard):
+            return "different answer", "it has none of the words that the answer adds to the question"
+    # A reply that keeps to the subject and has the answer's substance need not have its padding.
+    terse = figures and (not new or 2 * len(foreign) <= len(told) or bool(_PRONOUN.match(said)))
+    in_context = agreed or terse or bool(new and new <= heard) or len(new & told) > len(foreign) + 1
     best = 0.0
     for pair in _pairings(expected if rest else question, sentences, question, in_context=in_context):
         if (best := max(best, _cosine(*pair))) >= threshold:
@@ -113,8 +128,10 @@ def answer_fault(expected: str, reply: str, question: str, threshold: float, lan
 def _guess_fault(expected: str, reply: str, question: str, threshold: float, language: str = "en") -> Fault | None:
     """For a question whose right answer is that the documents do not say."""
     kind = "answer that the documents do not give"
-    if not _abstains(folded := fold(reply)):
+    if not abstains(folded := fold(reply)):
         return (kind, "") if answer_fault(expected, reply, question, threshold, language) else None
+    if guess := guess_in(folded, question):
+        return kind, f"it says {shown(guess)}"
     invented = figure_fault("", folded, fold(f"{question} {expected}"), language, settled=True)
     return (kind, invented) if invented else None
 
@@ -132,7 +149,7 @@ def answer_checks(case: Case, messages: list[dict[str, Any]], language: str, thr
         if turn >= len(replies):
             yield Check.unobserved(f"answer{where}", shown(expected), "the trace has no such turn")
             continue
-        unanswerable = not turn or _abstains(fold(expected))
+        unanswerable = not turn or abstains(fold(expected))
         fault_of = _guess_fault if unanswerable and not truth.task_completion.should_complete else answer_fault
         try:
             fault = fault_of(expected, replies[turn], " ".join(questions[: turn + 1]), threshold, language)

@@ -19,6 +19,9 @@ _UP = r"over|above|(?:more|longer|later) than|at least|minimum(?: \w+){0,3}|afte
 _DOWN = r"under|below|(?:less|fewer|earlier) than|up to|at most|maximum(?: \w+){0,3}|within|before"
 _BOUND = lazy(rf"\b(?:(not? )?(?:({_UP})|{_DOWN})) \W?$")
 _DENIED = lazy(r"\b(?:not|rather than|instead of) (?:an? |the )?\W?$")
+_NAME = lazy(r"(\w+) (x?)$")
+_CORRECTION = frozenset({"now", "actual", "current", "instead"})
+_GLOSS_ROUNDING = 0.1
 
 
 @dataclass(eq=False)
@@ -35,8 +38,22 @@ class Claim:
         return self.measure.kind
 
     def same(self, other: "Claim") -> bool:
-        counted = bool(self.kind) != bool(other.kind) and self.figure.unit and other.figure.unit  # 2 bags, 2 kg
-        return not counted and self.measure.same(other.measure)
+        """2 bags are not 2 kg, but 15 vacation days are 15 days."""
+        measured, bare = (self, other) if self.kind else (other, self)
+        counted = measured.kind and not bare.kind and stems(bare.figure.noun.removeprefix("degrees"))
+        if counted and bare.about.isdisjoint(stems(measured.figure.noun)):
+            return False
+        return self.measure.same(other.measure)
+
+    def converts(self, other: "Claim") -> bool:
+        """Whether one answer gives both for the same thing: "25 lb (11 kg)"."""
+        return self.measure.size != other.measure.size and self.measure.same(other.measure, _GLOSS_ROUNDING)
+
+    def is_name_in(self, question: str) -> bool:
+        """As in "the SkyView 2-Person Tent"."""
+        name = None if self.kind else _NAME.search(self.figure.before(30))
+        words = name and name[0] + self.figure.text[self.figure.start : self.figure.end]
+        return bool(name and words and stems(name[1]) and ("-" in words or name[2]) and words in question)
 
     def alike(self, other: "Claim") -> bool:
         return (self.kind or self.figure.unit) == (other.kind or other.figure.unit)
@@ -59,6 +76,7 @@ class Claim:
 
 def _claims(text: str, language: str) -> list[Claim]:
     figures = [figure for figure in figures_of(text, language) if not figure.loose or is_meant(figure, (*MINUTES,))]
+    figures = [figure for figure in figures if figure.before(1) != "_"]  # those are pieces of a code
     if not figures:
         return []
     text, claims = figures[0].text, []
@@ -96,6 +114,7 @@ def _rivals(wanted: list[Claim], given: list[Claim], asked: list[Claim], topic: 
             continue
         peers, quoted = [claim for claim in wanted if claim.alike(extra)], any(map(extra.same, asked))
         on_topic = len(extra.about & topic) > len(extra.about - topic) or not extra.about
+        on_topic = (on_topic and not (extra.negative and peers)) or not _CORRECTION.isdisjoint(extra.about)
         if on_topic and not quoted and (peers or (extra.kind and not wanted)):
             yield extra
         for claim in peers:
@@ -134,10 +153,14 @@ def figure_fault(expected: str, reply: str, question: str, language: str, *, set
     Those of the question need not be repeated, if the answer has others or is `settled` by a yes or a no.
     """
     expected, reply, question = map(respelt, (expected, reply, question))
-    wanted, given, asked = (_claims(text, language) for text in (expected, reply, question))
+    wanted, given, asked = (
+        [claim for claim in _claims(text, language) if not claim.is_name_in(question)]
+        for text in (expected, reply, question)
+    )
     new = [claim for claim in wanted if not any(map(claim.same, asked))]
     for claim in new if new or settled else wanted:
-        if not claim.denied and not any(other.same(claim) and not other.denied for other in given):
+        forms = [claim, *filter(claim.converts, wanted)]
+        if not claim.denied and not any(other.same(form) and not other.denied for other in given for form in forms):
             return f"it lacks {claim}"
     if fault := code_fault(expected, reply, question):
         return fault
@@ -150,5 +173,9 @@ def figure_fault(expected: str, reply: str, question: str, language: str, *, set
     return f"{wrong} is wrong there" if wrong else None
 
 
-def has_figures(text: str, language: str) -> bool:
-    return bool(_claims(text := respelt(text), language) or codes_in(text))
+def words_beside_figures(text: str, language: str) -> tuple[set[str], bool]:
+    """The main words of folded `text` other than its figures and their units, and whether it has a figure or code."""
+    claims = _claims(text := respelt(text), language)
+    units = {stem for claim in claims if claim.kind for stem in stems(claim.figure.noun)}
+    words = {stem for stem in stems(claims[0].figure.text if claims else text) if stem.isalpha()}
+    return words - units, bool(claims or codes_in(text))

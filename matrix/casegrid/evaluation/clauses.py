@@ -1,6 +1,6 @@
 """An English sentence as clauses of main words, and whether two texts say yes and no to the same thing."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from casegrid.evaluation.wording import spelt_out
@@ -21,15 +21,19 @@ _NOT_A_DENIAL = lazy(
     r"\bno (?:problem|worries|matter)\b|\bnot (?:(?:only|just)(?=.* (?:but|also) )|to worry)\b"
     r"|\bor not\b|\bdo not (?:worry|hesitate)\b"
 )
+_NOT_WITHOUT = lazy(r"\b(?:not|no|never) ([^.,;!?]{1,80}) without\b")
 _IDIOMS = [
     (lazy(r"\b(?:no|not) (?=(?:more|less|fewer|later|earlier|longer) than\b)"), ""),
     (lazy(r"\boptional\b"), "not required"),
+    (lazy(r"\b(?:prohibited|forbidden|banned)\b"), "not allowed"),
+    (lazy(r"\bwaived\b"), "not charged"),
+    (lazy(r"\bwithout\b"), "not need"),
     (lazy(r"\b(?:sold|charged|billed) separately\b"), "not included"),
     (lazy(r"\b(?:must|ha(?:ve|s) to)\b(?! not| never)"), "must need"),
     (lazy(r"\btoo late\b"), "not"),
 ]
-_DENIALS = frozenset(split("not no never none nothing neither nor without non nobody"))
-_REFUSALS = frozenset(split("excluded exclude excludes prohibited forbidden banned lacks lack avoid impossible"))
+_DENIALS = frozenset(split("not no never none nothing neither nor non nobody"))
+_REFUSALS = frozenset(split("excluded exclude excludes lacks lack avoid impossible"))
 _LIMITS = frozenset(split("only must free final void voids separately extra instead rather away out before"))
 """Words with which a sentence can say no without a "not"."""
 _MINOR = frozenset(
@@ -46,6 +50,12 @@ _SYNONYMS = {
     **dict.fromkeys(split("need needs needed require requires required necessary mandatory compulsory"), "need"),
     **dict.fromkeys(split("allow allows allowed permit permits permitted"), "allow"),
 }
+_OPPOSITES = (
+    "open/close start/end increase/decrease increase/reduce raise/lower higher/lower more/less before/after "
+    "minimum/maximum indoor/outdoor inside/outside enabled/disabled accepted/rejected "
+    "accepted/declined approved/rejected approved/denied hot/cold warm/cold left/right safe/dangerous free/extra "
+    "free/paid add/remove always/sometimes included/extra kept/deleted keep/delete keep/lose"
+)
 _ENDING = lazy(r"(?<=...)(?:(?<=([^ls]))\1)?(?:e?able|ible|ing|ed|ly|ment|e|y|ied)$")
 _UN = lazy(r"(?:un(?!der|it|i[fvq]|til|less)|non|in(?=elig|compat|valid|correct|activ|access|suffic))(?=...)")
 
@@ -97,9 +107,8 @@ def clause_of(text: str) -> Clause:
 
 
 def clauses(text: str) -> list[Clause]:
-    return [
-        clause for part in CLAUSE_END.split(_NOT_A_DENIAL.sub("", spelt_out(text))) if (clause := clause_of(part)).words
-    ]
+    text = _NOT_WITHOUT.sub(r"\1 need", _NOT_A_DENIAL.sub("", spelt_out(text)))
+    return [clause for part in CLAUSE_END.split(text) if (clause := clause_of(part)).words]
 
 
 def _opposed(one: Clause, other: Clause) -> bool:
@@ -110,11 +119,35 @@ def _opposed(one: Clause, other: Clause) -> bool:
     return one.denials != other.denials and not (other if one.denials else one).limiting
 
 
+@cache
+def _opposites() -> list[tuple[str, str]]:
+    pairs = [tuple(map(_stem, pair.split("/"))) for pair in _OPPOSITES.split()]
+    return [pair for one, other in pairs for pair in ((one, other), (other, one))]
+
+
+def _swaps_for_opposite(wanted: list[Clause], said: list[Clause]) -> bool:
+    """Whether a clause is repeated with "closes" for "opens", where neither text has both words."""
+    ours, theirs = (frozenset[str]().union(*(clause.words for clause in text)) for text in (wanted, said))
+    return any(
+        one in clause.words and other in twin.words and clause.denials == twin.denials and clause.words & twin.words
+        for one, other in _opposites()
+        if one in ours - theirs and other in theirs - ours
+        for clause in wanted
+        for twin in said
+    )
+
+
+def denies_anything(text: str) -> bool:
+    return any(clause.denials or clause.denied for clause in clauses(text))
+
+
 def contradicts(expected: str, reply: str) -> bool:
     """Whether the clauses of `reply` that are nearest to one of `expected` all say the opposite. Both are folded."""
     said, wanted = clauses(reply), clauses(expected)
-    if not any(clause.denials or clause.denied for clause in wanted):  # then no "not" belongs on its own words
-        denials = [other.words for other in said if other.denials and len(other.words) > 1]
+    if _swaps_for_opposite(wanted, said):
+        return True
+    if not denies_anything(expected):  # then no "not" belongs on its own words
+        denials = [other.words - {"need"} for other in said if other.denials and len(other.words) > 1]
         if any(words <= clause.words and not clause.limiting for words in denials for clause in wanted):
             return True
     for clause in wanted:

@@ -7,6 +7,8 @@ term must pay for the search that found it, so scattered failures get no explana
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, count
 from math import log
 
 import numpy as np
@@ -18,6 +20,7 @@ _MOST_TERMS = 3
 _MOST_COMBINATIONS = 8
 _MOST_TRAITS = 400
 _BEAM = 16
+_BLOCK = 512
 _DERIVED = ("outcome", "should", "action", "agent")  # follow from the levels and givens, so a level wins a tie
 
 Trait = tuple[str, str]
@@ -42,9 +45,15 @@ class Combination:
         return f"{self.label}: {self.passed:,} of {self.total:,}"
 
 
+@lru_cache(maxsize=5000)
+def _need(need: str) -> Trait:
+    kind, _, name = need.partition(" ")
+    return kind, name
+
+
 def _traits(result: Result) -> tuple[Trait, ...]:
     outcome = [("outcome", f"{result.cell['scenario']}/{result.outcome}")] if result.outcome else []
-    needs = [(kind, name) for kind, _, name in (need.partition(" ") for need in result.needs)]
+    needs = map(_need, result.needs)
     return (*result.cell.items(), *outcome, ("should", "complete" if result.should_complete else "decline"), *needs)
 
 
@@ -54,17 +63,23 @@ def _fit(failed: Numbers, total: Numbers) -> Numbers:
     return np.asarray(failed * np.log(np.maximum(failed, 1e-9) / total) + passed * np.log(passed / total))
 
 
+def _sums(has: NDArray[np.bool_], weights: Numbers, groups: NDArray[np.intp]) -> Numbers:
+    """Each trait's failures and cases in `groups`. It goes by blocks, since the product makes floats of `has`."""
+    blocks = np.array_split(groups, len(groups) // _BLOCK + 1)
+    return np.asarray(sum(weights[block].T @ has[block].astype(float) for block in blocks))
+
+
 def _best(has: NDArray[np.bool_], weights: Numbers, handicaps: Numbers) -> tuple[int, ...]:
-    """The traits, as rows of `has`, that best set failures apart. `weights` has each column's failures and cases."""
+    """The traits, as columns of `has`, that best set failures apart. `weights` has each row's failures and cases."""
     all_failed, all_cases = weights.sum(axis=0)
-    price, baseline = log(len(has) + 1), _fit(all_failed, all_cases)
+    price, baseline = log(has.shape[1] + 1), _fit(all_failed, all_cases)
     best: tuple[float, tuple[int, ...]] = (0, ())
     beam: list[tuple[int, ...]] = [()]
     for size in range(1, _MOST_TERMS + 1):
         found: dict[tuple[int, ...], float] = {}
         for terms in beam:
-            inside = has[list(terms)].all(axis=0)
-            failed, cases = (has[:, inside].astype(np.float32) @ weights[inside].astype(np.float32)).T.astype(float)
+            inside = np.flatnonzero(has[:, list(terms)].all(axis=1))
+            failed, cases = _sums(has, weights, inside)
             gains = _fit(failed, cases) + _fit(np.maximum(all_failed - failed, 0), all_cases - cases) - baseline
             gains -= price * size + handicaps + handicaps[list(terms)].sum()
             useful = (failed * all_cases > all_failed * cases * 1.001) & (cases < weights[inside, 1].sum())
@@ -83,37 +98,39 @@ def _label(terms: list[Trait], traits: Sequence[Trait]) -> str:
 
 def _describe(terms: list[Trait], traits: Sequence[Trait], results: list[Result]) -> Combination:
     failures = [result for result in results if not result.passed]
-    reason = Counter(check.name for result in failures for check in result.checks if check.observed).most_common(1)[0][
-        0
-    ]
+    reasons = Counter(check.name for result in failures for check in result.checks if check.observed)
+    [(reason, _)] = reasons.most_common(1)
     example = next(result.case_id for result in failures if any(check.name == reason for check in result.checks))
     return Combination(terms, _label(terms, traits), len(results) - len(failures), len(results), reason, example)
 
 
 def explain_failures(cases: Sequence[Sequence[Result]]) -> list[Combination]:
     """`cases` has the results of each case. Only passes and failures count, and a case weighs one however often run."""
-    groups: dict[tuple[Trait, ...], list[Result]] = defaultdict(list)
-    sums: dict[tuple[Trait, ...], list[float]] = defaultdict(lambda: [0, 0])
+    numbers: dict[Trait, int] = defaultdict(count().__next__)
+    groups: dict[tuple[int, ...], list[Result]] = defaultdict(list)
+    sums: dict[tuple[int, ...], list[float]] = defaultdict(lambda: [0, 0])
     for trials in cases:
         if decided := [result for result in trials if result.verdict in ("pass", "fail")]:
-            groups[key := _traits(decided[0])] += decided
-            sums[key][0] += sum([not result.passed for result in decided]) / len(decided)
-            sums[key][1] += 1
-    failing = Counter(trait for key, (failed, _) in sums.items() if failed for trait in key)
-    kept = {trait for trait, _ in failing.most_common(_MOST_TRAITS)}
-    traits = [trait for trait in failing if trait in kept]
-    rows = {trait: row for row, trait in enumerate(traits)}
-    has = np.zeros((len(traits), len(groups)), bool)
-    for column, key in enumerate(groups):
-        has[[rows[trait] for trait in key if trait in rows], column] = True
-    weights, members = np.array(list(sums.values())), list(groups.values())
+            groups[key := tuple(map(numbers.__getitem__, _traits(decided[0])))] += decided
+            tally = sums[key]
+            tally[0] += sum([not result.passed for result in decided]) / len(decided)
+            tally[1] += 1
+    failing = Counter(chain.from_iterable(key for key, (failed, _) in sums.items() if failed))
+    common = {number for number, _ in failing.most_common(_MOST_TRAITS)}
+    kept, named = [number for number in failing if number in common], list(numbers)
+    traits, columns = [named[number] for number in kept], np.full(len(named), len(kept))
+    columns[kept] = range(len(kept))
+    has = np.zeros((len(groups), len(kept) + 1), bool)  # the last column takes the traits that are not kept
+    rows = np.repeat(np.arange(len(groups)), list(map(len, groups)))
+    has[rows, columns[np.fromiter(chain.from_iterable(groups), int)]] = True
+    has, weights, members = has[:, :-1], np.array(list(sums.values())), list(groups.values())
     handicaps = np.array([0.01 * (level in _DERIVED) for level, _ in traits])
     levels = [*dict.fromkeys(level for level, _ in traits if level not in _DERIVED), *_DERIVED]
     left, found = np.ones(len(groups), bool), list[Combination]()
-    while len(found) < _MOST_COMBINATIONS and (chosen := list(_best(has[:, left], weights[left], handicaps))):
-        chosen.sort(key=lambda row: levels.index(traits[row][0]))
-        inside = has[chosen].all(axis=0)
-        results = [result for column in np.flatnonzero(inside) for result in members[column]]
-        found.append(_describe([traits[row] for row in chosen], traits, results))
+    while len(found) < _MOST_COMBINATIONS and (chosen := list(_best(has[left], weights[left], handicaps))):
+        chosen.sort(key=lambda column: levels.index(traits[column][0]))
+        inside = has[:, chosen].all(axis=1)
+        results = [result for row in np.flatnonzero(inside) for result in members[row]]
+        found.append(_describe([traits[column] for column in chosen], traits, results))
         left &= ~inside
     return found

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 from casegrid.evaluation.quantities import is_negative
 from casegrid.generation.gates.figures import Figure
+from casegrid.generation.gates.folding import singular
 from casegrid.generation.gates.patterns import lazy
 from casegrid.generation.gates.units import MINUTES, MONEY, PERCENT
 
@@ -13,7 +14,8 @@ _SIZES: dict[str, dict[str, float]] = {
     "mass": {
         "g gram grams": 1,
         "kg kgs kilo kilos kilogram kilograms": 1000,
-        "mg": 0.001,
+        "mg milligram milligrams": 0.001,
+        "mcg μg microgram micrograms": 10**-6,
         "oz ounce ounces": 28.349523125,
         "lb lbs pound pounds": 453.59237,
     },
@@ -22,7 +24,7 @@ _SIZES: dict[str, dict[str, float]] = {
         "cm centimeter centimeters centimetre centimetres": 10,
         "m meter meters metre metres": 1000,
         "km kilometer kilometers kilometre kilometres": 10**6,
-        'inch inches "': 25.4,
+        'inch inches in "': 25.4,
         "ft foot feet": 304.8,
         "mile miles": 1_609_344,
     },
@@ -33,14 +35,16 @@ _SIZES: dict[str, dict[str, float]] = {
     "dollars": {"$ dollar dollars usd": 1},
     "euros": {"€ euro euros eur": 1},
     "sterling": {"£ gbp": 1},
-    "morning": {"am": 1},
-    "afternoon": {"pm": 1},
+    "power": {"w watt watts": 1, "kw kilowatts": 1000},
+    "voltage": {"v volt volts": 1},
 }
 _UNITS = {
     word: (kind, size) for kind, sizes in _SIZES.items() for words, size in sizes.items() for word in words.split()
 }
 _ROUNDING = 0.01
-_UNIT_AFTER = lazy(r'[ -]?(?:°|degrees? )? ?(?:square |sq\.? )?([a-z]+|["$€£])')
+_UNIT_AFTER = lazy(r'(?! in (?!x ))[ -]?(?:°|degrees? )? ?(?:square |sq\.? )?([a-zμ]+|["$€£])')
+_SYMBOL = lazy(r"(?!(?:st|nd|rd|th|pcs?|pts?)$)[^\Waeiouxy]{1,4}|mah|psi|btus?")
+"""A word with no vowel is the symbol of some unit, and no other symbol is taken to be the same one."""
 _CURRENCIES = frozenset({MONEY, "dollars", "euros", "sterling"})
 
 
@@ -58,9 +62,13 @@ class Measure(NamedTuple):
             return cls(value, "time", MINUTES[figure.unit])
         after = _UNIT_AFTER.match(figure.text, figure.stop)
         known = (figure.unit == MONEY and _UNITS.get(figure.before(1))) or _UNITS.get(after[1] if after else "")
-        return cls(value, *known) if known else cls(value, figure.unit if figure.unit in (MONEY, PERCENT) else "", 1)
+        if known:
+            return cls(value, *known)
+        if figure.unit in (MONEY, PERCENT):
+            return cls(value, figure.unit, 1)
+        return cls(value, singular(figure.noun) if _SYMBOL.fullmatch(figure.noun) else "", 1)
 
-    def same(self, other: "Measure") -> bool:
+    def same(self, other: "Measure", rounding: float = _ROUNDING) -> bool:
         """A bare number is the same as that number of any unit."""
         kinds = {self.kind, other.kind}
         if "" in kinds or (MONEY in kinds and kinds <= _CURRENCIES):
@@ -68,4 +76,4 @@ class Measure(NamedTuple):
         # Between metric and imperial units, whose ratio is not a whole number, people round.
         converted = round(max(self.size, other.size) / min(self.size, other.size), 6) % 1 and self.kind != "time"
         sizes = self.value * self.size, other.value * other.size
-        return len(kinds) == 1 and isclose(*sizes, rel_tol=_ROUNDING if converted else 1e-12)
+        return len(kinds) == 1 and isclose(*sizes, rel_tol=rounding if converted else 1e-12)

@@ -34,7 +34,7 @@ _PRICES = frozenset(split("amount price cost total subtotal refund charge fee"))
 
 def _respell(found: re.Match[str]) -> str:
     if found["scale"]:
-        return format(Decimal(found["digits"]) * _SCALES[found["scale"].strip()], "f")
+        return format((Decimal(found["digits"]) * _SCALES[found["scale"].strip()]).normalize(), "f")
     if found["low"]:
         return f"{found['low']} to "
     return {"address": " ", "money": "$", "point": "0.", "percent": "%"}[found.lastgroup or ""]
