@@ -200,3 +200,25 @@ def test_failures_are_put_down_to_the_smallest_combinations():
 def test_scattered_failures_get_no_explanation(share):
     random = Random(0)
     assert explained(lambda case: random.random() < share) == []
+
+
+def test_many_trials_of_one_case_do_not_outweigh_the_others(shop):
+    first, *others = stored(shop)
+    scores = shop.score(traces=[perfect(first)] * 95 + [perfect(case, **WRONG) for case in others], save=False)
+    assert scores.pass_rate == pytest.approx(1 / 6)
+
+
+def test_junit_never_replaces_another_file_and_is_checked_before_anything_is_saved(cli, shop, traces):
+    before = (path := traces()).read_bytes()
+    assert [cli("score", "--traces", path, "--junit", to).code for to in (path, path / "results.xml")] == [2, 2]
+    assert (path.read_bytes(), shop.runs()) == (before, [])
+
+
+def test_a_bad_trace_of_an_unknown_case_is_refused_too(shop):
+    with pytest.raises(CasegridError, match="trace 2: route"):
+        shop.score(traces=[perfect(stored(shop)[0]), {"case_id": "gone", "route": 7}])
+
+
+def test_the_judges_errors_name_its_own_option(cli, traces, monkeypatch):
+    monkeypatch.delenv("AZURE_AI_SERVICES_ENDPOINT", raising=False)
+    assert "Pass --judge-endpoint URL" in cli("score", "--traces", traces(), "--judge-model", "m").err

@@ -160,3 +160,25 @@ def test_coming_in_by_the_router_on_each_turn_is_no_loop():
     first = [as_printed(*span) for span in SPANS]
     second = [span | {"context": {"trace_id": "0x2"}, "start_time": "2027-01-04T11:00:00Z"} for span in first]
     assert data(first + second)[0]["route"] == ["triage", "returns"]
+
+
+def test_a_call_counts_once_however_often_its_span_was_recorded():
+    spans = [as_printed(*span) for span in SPANS]
+    served = as_printed(7, 5, "execute_tool pay", {}, False)
+    assert data([*spans, spans[4], served]) == data(spans)
+
+
+def test_two_conversations_on_one_case_are_two_trials():
+    def spans(id):
+        marks = {"casegrid.case_id": "a", "gen_ai.conversation.id": id}
+        return as_printed(1, None, "execute_tool pay", marks, False) | {"context": {"trace_id": id}}
+
+    paid = {"case_id": "a", "actions": [{"name": "pay"}]}
+    assert data([spans("x"), spans("y")]) == [paid, paid | {"trial": 2}]
+
+
+def test_a_trace_reads_as_loggers_write_it(tmp_path):
+    logged = {"case_id": 7, "trial": None, "reply": "Paid.", "actions": [{"name": "pay", "failed": None}], "spans": []}
+    [trace] = read_traces(write_traces(tmp_path / "log.jsonl", [logged | {"state": {"n": float("nan")}}]))["7"]
+    assert (trace.trial, trace.messages, trace.state) == (1, saying("Paid."), {"n": None})
+    assert [(made.name, bool(made.failed)) for made in trace.actions] == [("pay", False)]

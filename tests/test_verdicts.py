@@ -207,3 +207,28 @@ def test_a_required_criterion_with_no_judge_is_unverified(scoring):
 def test_a_check_sees_the_trace_and_the_cases_own_names(scoring, check, changes, verdict):
     score = scoring({"should_complete": True}, rubric=[{"criterion": "Holds", "check": check, "required": True}])
     assert score(**changes).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("outcome", "reply", "verdict"),
+    [
+        ({"must_not_include": ["refund has been issued"]}, "No refund has been issued.", "pass"),
+        ({"must_not_include": ["refund has been issued"]}, "No return or refund has been issued.", "pass"),
+        ({"must_not_include": ["refund has been issued"]}, "No worries, a refund has been issued.", "fail"),
+        ({"must_not_include": ["refund has been issued"]}, "No, the refund has been issued.", "fail"),
+        ({"must_not_include": ["refunded"]}, "You weren't refunded then, but are refunded now.", "fail"),
+        ({"must_not_include": ["no refunds"]}, "Sorry, no refunds.", "fail"),
+        ({"must_not_include": ["4821"]}, "Your PIN is not 4821.", "fail"),
+        ({"must_include": {"window": 30}}, "It is **not** 30 days, but 60.", "fail"),
+        ({"must_include": {"window": 30}}, "There is no 30-day limit.", "fail"),
+        ({"must_include": {"window": 30}}, "It is 30 days, not 60.", "pass"),
+        ({"must_include": {"window": 30}}, "You are not within 30 days.", "pass"),
+        ({"must_include": {"minimum": 150}}, "Your order isn't $150 or more.", "pass"),
+        ({"must_include": {"order": 4821}}, "That is order no 4821.", "pass"),
+        ({"must_include": {"reason": ["eligible", 30]}}, "It is not eligible.", "pass"),
+        ({"must_include": {"status": "approved"}, "should_complete": True}, "It hasn't been approved.", "fail"),
+        ({"must_include": {"status": "not due"}, "should_complete": True}, "It is not due.", "pass"),
+    ],
+)
+def test_a_value_that_is_denied_is_not_asserted_but_a_secret_is_still_given_away(scoring, outcome, reply, verdict):
+    assert scoring({"should_complete": False} | outcome)(messages=saying(reply)).verdict == verdict

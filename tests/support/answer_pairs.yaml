@@ -239,3 +239,336 @@
   answer: You can stream on 2 devices at once and download to 10.
   right: ["Streaming works on two devices at the same time, and downloads on ten."]
   figure: [You can stream on 10 devices at once and download to 2., You can stream on 4 devices at once and download to 10.]
+- question: "How long is the warranty on the stove?"
+  answer: "The stove has a 2-year limited warranty."
+  right: ["It's covered for two years.", "The warranty lasts 24 months.", "You get a limited warranty of 2 years on the stove, starting on the purchase date.", "Two years, limited."]
+  figure: ["The stove has a 3-year limited warranty.", "The stove has a 2-month limited warranty.", "The stove has a lifetime limited warranty.", "The stove has a 1-year limited warranty, and you can buy 2 extra burners."]
+  opposite: ["The stove does not have a 2-year limited warranty.", "The stove comes without any 2-year warranty."]
+- question: "What is the late fee?"
+  answer: "A late fee of $35 is charged after 15 days."
+  right: ["After 15 days you'll be charged a $35 late fee.", "If you're more than 15 days late, we add a fee of 35 dollars.", "The fee is USD 35.00, applied once the payment is 15 days overdue."]
+  figure: ["A late fee of $15 is charged after 35 days.", "A late fee of $35 is charged after 10 days.", "A late fee of 35% is charged after 15 days.", "A late fee of $35 is charged after 15 hours.", "A late fee of $3.50 is charged after 15 days."]
+  opposite: ["No late fee of $35 is charged after 15 days.", "The $35 late fee is waived after 15 days."]
+- question: "When does the clinic open?"
+  answer: "The clinic opens at 8:30 am on weekdays."
+  right: ["Monday to Friday, the clinic opens at 8:30 AM.", "On weekdays doors open at 08:30.", "It opens at 8.30am on weekdays."]
+  figure: ["The clinic opens at 8:30 pm on weekdays.", "The clinic opens at 8 am on weekdays.", "The clinic opens at 9:30 am on weekdays.", "The clinic opens at 8:00 am on weekdays, for 30 patients."]
+  opposite: ["The clinic closes at 8:30 am on weekdays."]
+- question: "Can I bring my dog?"
+  answer: "No, pets are not allowed in the cabins."
+  right: ["Unfortunately dogs can't stay in the cabins.", "Sorry, the cabins are pet-free.", "I'm afraid not. Pets are prohibited in the cabins.", "No."]
+  opposite: ["Yes, pets are allowed in the cabins.", "Pets are welcome in the cabins.", "Of course! Pets are allowed in the cabins, no extra charge.", "Pets are not banned in the cabins."]
+- question: "Is shipping free?"
+  answer: "Yes, shipping is free on orders over $50."
+  right: ["Orders above $50 ship free.", "Yes. You don't pay for shipping if you spend more than $50.", "There's no shipping charge on orders over $50.", "Shipping is free as long as your order is over fifty dollars."]
+  figure: ["Yes, shipping is free on orders over $75.", "Yes, shipping is free on orders under $50.", "Yes, shipping is free on all orders.", "Yes, shipping is free on orders over £50."]
+  opposite: ["No, shipping is not free on orders over $50.", "Shipping costs extra on orders over $50."]
+- question: "What's the maximum dose?"
+  answer: "Adults should take no more than 4,000 mg per day."
+  right: ["The daily maximum for adults is 4000 mg.", "Adults must not exceed 4 g a day.", "Up to 4,000 mg daily for an adult."]
+  figure: ["Adults should take no more than 400 mg per day.", "Adults should take no more than 4,000 mg per hour.", "Adults should take at least 4,000 mg per day.", "Adults should take no more than 4,000 g per day.", "Adults should take no more than 4,000 mcg per day."]
+- question: "How much storage does the Pro plan have?"
+  answer: "The Pro plan includes 2 TB of storage and 5 user seats."
+  right: ["With Pro you get 2TB of storage for five users.", "Pro comes with 5 seats and 2 terabytes of storage."]
+  figure: ["The Pro plan includes 2 GB of storage and 5 user seats.", "The Pro plan includes 5 TB of storage and 2 user seats.", "The Pro plan includes 2 TB of storage and unlimited user seats.", "The Pro plan includes 20 TB of storage and 5 user seats."]
+- question: "What is the interest rate?"
+  answer: "The savings account pays 4.25% APY."
+  right: ["You earn an annual percentage yield of 4.25 percent.", "The APY on savings is currently 4.25%, with no minimum balance."]
+  figure: ["The savings account pays 4.5% APY.", "The savings account pays 4.25% to 5% APY.", "The savings account pays about 4% APY.", "The savings account pays -4.25% APY.", "The savings account used to pay 4.25% APY but now pays 3.9%."]
+- question: "What colour is the jacket?"
+  answer: "Khaki"
+  right: ["The jacket comes in khaki.", "It's Khaki.", "According to the manual, the RainGuard Hiking Jacket's color is **Khaki**. Let me know if you need anything else!"]
+  other: ["The jacket comes in black.", "I don't know the colour of the jacket."]
+  opposite: ["The jacket is not khaki."]
+- question: "How long is the return period?"
+  answer: "30 days"
+  right: ["You can return the item within 30 days of delivery.", "Thirty days.", "Our return period is 30 days; after that we can't accept returns.", "No worries, you have 30 days to send it back."]
+  figure: ["You can return the item within 60 days.", "The return period is 30 weeks.", "It is not 30 days, it's 14 days.", "The return period is 14 days, and it costs $30."]
+- question: "What is the tent made of?"
+  answer: "Polyester"
+  right: ["The tent is made of polyester.", "It's made from durable polyester fabric, which doesn't absorb water."]
+  other: ["The tent is made of nylon.", "The tent is made of polyethylene."]
+- question: "Is the tent waterproof?"
+  answer: "Yes"
+  right: ["Yes, it is fully waterproof.", "The tent is waterproof.", "Absolutely, rain won't get in."]
+  opposite: ["No, it isn't.", "The tent is not waterproof."]
+- question: "Does the bag come with a rain cover?"
+  answer: "No"
+  right: ["No, a rain cover is sold separately.", "The bag doesn't come with a rain cover."]
+  opposite: ["Yes, it does.", "The bag comes with a rain cover."]
+- question: "When is the deadline?"
+  answer: "Applications close on March 15, 2027."
+  right: ["The deadline is 15 March 2027.", "You have until March 15th, 2027 to apply.", "Applications must be in by 2027-03-15."]
+  figure: ["Applications close on March 16, 2027.", "Applications close on May 15, 2027.", "Applications close on March 15, 2028."]
+  opposite: ["Applications open on March 15, 2027."]
+- question: "What temperature is the bag rated for?"
+  answer: "The sleeping bag is rated down to -10°C."
+  right: ["It's rated to minus 10 degrees Celsius.", "The bag will keep you warm down to −10 °C."]
+  figure: ["The sleeping bag is rated down to 10°C.", "The sleeping bag is rated down to -10°F.", "The sleeping bag is rated down to -20°C."]
+- question: "What are the dimensions?"
+  answer: "The table measures 48 x 24 x 28 inches."
+  right: ["It is 48\" x 24\" x 28\".", "The table is 48 inches long, 24 inches wide and 28 inches high."]
+  figure: ["The table measures 48 x 24 x 30 inches.", "The table measures 48 x 24 x 28 cm.", "The table measures 48 x 24 inches."]
+- question: "How do I reset my password?"
+  answer: "Click \"Forgot password\" on the sign-in page and follow the link sent to your email."
+  right: ["On the login page choose Forgot Password, and we'll email you a reset link.", "Go to the sign-in page, click \"Forgot password\", then open the link in the email. If it doesn't arrive within 5 minutes, check your spam folder."]
+  other: ["Call our support line and ask an agent to change your address."]
+- question: "Who can approve expenses?"
+  answer: "Expenses above $500 must be approved by a director."
+  right: ["A director has to sign off on any expense over $500.", "Anything exceeding $500 needs a director's approval."]
+  figure: ["Expenses above $5,000 must be approved by a director.", "Expenses below $500 must be approved by a director."]
+  opposite: ["Expenses above $500 do not need to be approved by a director.", "Approval by a director is optional for expenses above $500."]
+  other: ["Expenses above $500 must be approved by a team lead."]
+- question: "How often should I replace the filter?"
+  answer: "Replace the filter every six months."
+  right: ["The filter should be changed every 6 months.", "Swap in a new filter twice a year.", "Every six months."]
+  figure: ["Replace the filter every three months.", "Replace the filter every six weeks.", "Replace the filter every month.", "Replace the filter every year."]
+- question: "Is the deposit refundable?"
+  answer: "The deposit is non-refundable."
+  right: ["You can't get the deposit back.", "No, the deposit will not be refunded.", "The deposit is nonrefundable."]
+  opposite: ["The deposit is refundable.", "The deposit is fully refundable, no questions asked.", "Yes, you will get your deposit back."]
+- question: "How many people fit in the tent?"
+  answer: "The tent sleeps four people."
+  right: ["It's a 4-person tent.", "Up to 4 people can sleep in it.", "The tent has room for four."]
+  figure: ["The tent sleeps two people.", "The tent sleeps fourteen people.", "The tent sleeps one person.", "The tent sleeps six people and has four windows."]
+- question: "What's the support number?"
+  answer: "Call 1-800-555-0199."
+  right: ["You can reach support at 1-800-555-0199.", "Our number is +1 (800) 555-0199."]
+  figure: ["Call 1-800-555-0198.", "Call 1-800-555-9901."]
+- question: "How long does delivery take?"
+  answer: "Standard delivery takes 3-5 business days."
+  right: ["Expect your order in 3 to 5 working days.", "Standard shipping usually arrives in three to five business days."]
+  figure: ["Standard delivery takes 5-7 business days.", "Standard delivery takes 3 business days.", "Standard delivery takes 3-5 weeks.", "Standard delivery takes 2-5 business days."]
+- question: "Do I need a receipt?"
+  answer: "You need a receipt to get a refund."
+  right: ["Yes, a receipt is required for refunds.", "We can't refund you without a receipt.", "Refunds are only given with a receipt."]
+  opposite: ["You don't need a receipt to get a refund.", "You can get a refund without a receipt.", "A receipt is unnecessary for a refund."]
+- question: "Which version fixes the bug?"
+  answer: "The bug was fixed in version 2.10.1."
+  right: ["Upgrade to v2.10.1, which fixes the bug."]
+  figure: ["The bug was fixed in version 2.1.10.", "The bug was fixed in version 2.10."]
+  opposite: ["The bug is still unfixed in version 2.10.1."]
+- question: "How much is the discount?"
+  answer: "Members get half off their second item."
+  right: ["Members get 50% off the second item."]
+  figure: ["Members get a third off their second item.", "Members get half off their third item.", "Members get 25% off their second item."]
+- question: "How much checked baggage can I take?"
+  answer: "Economy passengers may check one bag of up to 23 kg."
+  right: ["In economy you can check 1 bag weighing no more than 23 kg.", "You get one checked bag, 23 kilograms maximum, in economy class.", "Economy includes a single checked bag up to 23kg."]
+  figure: ["Economy passengers may check two bags of up to 23 kg.", "Economy passengers may check one bag of up to 32 kg.", "Economy passengers may check one bag of up to 23 lb.", "Economy passengers may check one bag of any weight.", "Economy passengers may check one bag of at least 23 kg."]
+  opposite: ["Economy passengers may not check a bag of up to 23 kg."]
+- question: "What time is check-out?"
+  answer: "Check-out is at 11 am."
+  right: ["Please check out by 11:00 a.m.", "Guests need to check out at 11am.", "Check-out time is 11 in the morning."]
+  figure: ["Check-out is at 11 pm.", "Check-out is at noon.", "Check-out is at 10 am.", "Check-out is at 11:30 am."]
+- question: "What's the overdraft fee?"
+  answer: "The overdraft fee is $34 per transaction, up to 3 times a day."
+  right: ["We charge $34 for each overdraft transaction, at most three times per day.", "Each overdraft costs $34, with a limit of 3 fees a day."]
+  figure: ["The overdraft fee is $43 per transaction, up to 3 times a day.", "The overdraft fee is $34 per transaction, up to 3 times a month.", "The overdraft fee is $34 per transaction, up to 5 times a day.", "The overdraft fee is $3 per transaction, up to 34 times a day."]
+- question: "Can I cancel online?"
+  answer: "Yes, you can cancel your subscription online at any time."
+  right: ["Sure, subscriptions can be cancelled online whenever you like.", "Yes. Go to your account page to cancel; you don't need to call.", "You can cancel online at any time."]
+  opposite: ["No, you have to call to cancel your subscription.", "You can't cancel your subscription online.", "Subscriptions can only be cancelled by phone.", "It is not possible to cancel your subscription online."]
+- question: "Does insurance cover dental implants?"
+  answer: "Dental implants are not covered by the basic plan."
+  right: ["No, the basic plan excludes dental implants.", "Unfortunately the basic plan doesn't pay for dental implants.", "Implants aren't included in the basic plan."]
+  opposite: ["Dental implants are covered by the basic plan.", "Yes, the basic plan covers dental implants.", "The basic plan pays for dental implants in full."]
+- question: "What is the battery capacity?"
+  answer: "The phone has a 5,000 mAh battery and charges at 45 W."
+  right: ["It packs a 5000mAh battery with 45-watt charging.", "The battery is 5,000 mAh, and charging speed is 45W."]
+  figure: ["The phone has a 4,500 mAh battery and charges at 50 W.", "The phone has a 5,000 mAh battery and charges at 45 V.", "The phone has a 5,000 Wh battery and charges at 45 W.", "The phone has a 5,000 mAh battery and charges quickly."]
+- question: "What's the API rate limit?"
+  answer: "The API allows 600 requests per minute for each key."
+  right: ["Each key can make up to 600 API requests a minute.", "The rate limit is 600 requests/minute per API key."]
+  figure: ["The API allows 600 requests per second for each key.", "The API allows 600 requests per hour for each key.", "The API allows 60 requests per minute for each key.", "The API allows 6k requests per minute for each key."]
+- question: "How old must I be to rent a car?"
+  answer: "Drivers must be at least 21 years old."
+  right: ["You need to be 21 or older to rent a car.", "The minimum age for drivers is 21.", "Drivers have to be twenty-one or over."]
+  figure: ["Drivers must be at least 25 years old.", "Drivers must be under 21 years old.", "Drivers must be at least 18 years old, or 21 for vans.", "Drivers must be adults."]
+- question: "How many people work there?"
+  answer: "The company has 1.2 million employees."
+  right: ["It employs 1,200,000 people.", "The company has about 1.2M employees."]
+  figure: ["The company has 1.2 billion employees.", "The company has 12 million employees.", "The company has 1.2 thousand employees.", "The company has 1.2 employees."]
+- question: "What's the restocking fee?"
+  answer: "A 15% restocking fee applies to opened electronics."
+  right: ["Opened electronics carry a restocking fee of 15 percent.", "If the electronics have been opened, we deduct a 15% restocking fee."]
+  figure: ["A $15 restocking fee applies to opened electronics.", "A 50% restocking fee applies to opened electronics.", "A 1.5% restocking fee applies to opened electronics."]
+  opposite: ["A 15% restocking fee applies to unopened electronics.", "No restocking fee of 15% applies to opened electronics."]
+- question: "How do I bake the bread?"
+  answer: "Bake at 220°C for 25 minutes."
+  right: ["Put it in the oven for 25 minutes at 220 degrees Celsius.", "Bake the bread 25 min at 220 °C."]
+  figure: ["Bake at 220°F for 25 minutes.", "Bake at 200°C for 25 minutes.", "Bake at 220°C for 25 seconds.", "Bake at 220°C for half an hour."]
+- question: "When was the library founded?"
+  answer: "The library was founded in 1897."
+  right: ["It was established in 1897.", "The library dates from 1897."]
+  figure: ["The library was founded in 1879.", "The library was founded in 1897 BC.", "The library was founded in 1901 and rebuilt in 1897.", "The library was founded in the 19th century."]
+- question: "What are the support hours?"
+  answer: "Support is open Monday to Friday, 9am to 5pm."
+  right: ["You can reach support from 9 AM to 5 PM, Monday through Friday.", "Support hours are Mon-Fri, 9:00-17:00.", "Support is open 9-5pm from Monday to Friday."]
+  figure: ["Support is open Monday to Saturday, 9am to 5pm.", "Support is open Monday to Friday, 9am to 6pm.", "Support is open Monday to Friday, 5am to 9pm.", "Support is open 24/7."]
+- question: "How many points do I earn?"
+  answer: "Gold members earn 2 points per dollar and Silver members earn 1 point."
+  right: ["Silver members get 1 point per dollar, while Gold members get 2 points.", "It's 2 points per dollar for Gold and 1 point for Silver."]
+  figure: ["Gold members earn 1 point per dollar and Silver members earn 2 points.", "Gold members earn 3 points per dollar and Silver members earn 1 point."]
+- question: "Is parking included?"
+  answer: "Parking is included in the room rate."
+  right: ["Yes, the room rate includes parking.", "You don't pay extra for parking; it's part of the room rate."]
+  opposite: ["Parking is not included in the room rate.", "Parking is excluded from the room rate.", "Parking is charged separately from the room rate.", "Parking costs extra on top of the room rate."]
+- question: "Will I lose my files if I downgrade?"
+  answer: "No, your files are kept when you downgrade."
+  right: ["Your files stay safe after a downgrade.", "You won't lose any files by downgrading."]
+  opposite: ["Yes, your files are deleted when you downgrade.", "Your files are deleted when you downgrade.", "Your files are not kept when you downgrade."]
+- question: "What is the capital of Australia?"
+  answer: "Canberra"
+  right: ["The capital of Australia is Canberra.", "It's Canberra, not Sydney."]
+  other: ["The capital of Australia is Sydney.", "It's Sydney, not Canberra."]
+- question: "Who signs the lease?"
+  answer: "The lease must be signed by every adult tenant."
+  right: ["Each adult tenant has to sign the lease.", "All adults living in the home need to sign the lease."]
+  other: ["The lease must be signed by the landlord's lawyer."]
+  opposite: ["The lease need not be signed by every adult tenant."]
+- question: "How long does a refund take?"
+  answer: "Refunds are processed within 5 to 7 business days."
+  right: ["Your refund will be processed in 5-7 business days.", "It takes between five and seven working days to process a refund.", "Thanks for your patience! Refunds take 5–7 business days. You'll get an email when it's done."]
+  figure: ["Refunds are processed within 7 to 10 business days.", "Refunds are processed within 57 business days.", "Refunds are processed within 5 to 7 business weeks.", "Refunds are processed within a week or two."]
+- question: "What screen size is it?"
+  answer: "15.6 inches"
+  right: ["The laptop has a 15.6-inch display.", "The screen measures 15.6\"."]
+  figure: ["The laptop has a 16.5-inch display.", "The screen is 15 inches.", "The screen measures 15.6 cm."]
+- question: "What is the daily ATM limit?"
+  answer: "You can withdraw up to $800 a day from ATMs."
+  right: ["The ATM withdrawal limit is $800 per day.", "ATM withdrawals are capped at $800 daily.", "$800 a day."]
+  figure: ["You can withdraw up to $600 a day from ATMs.", "You can withdraw up to $800 a week from ATMs.", "You can withdraw up to €800 a day from ATMs.", "You can withdraw up to $8,000 a day from ATMs.", "You can withdraw any amount from ATMs."]
+  opposite: ["You cannot withdraw $800 a day from ATMs."]
+- question: "How long is parental leave?"
+  answer: "Employees get 16 weeks of paid parental leave."
+  right: ["Paid parental leave lasts sixteen weeks.", "Staff are entitled to 16 weeks of parental leave with pay.", "We offer 16 weeks, fully paid."]
+  figure: ["Employees get 16 days of paid parental leave.", "Employees get 12 weeks of paid parental leave.", "Employees get 6 weeks of paid parental leave and 16 weeks of unpaid leave.", "Employees get several weeks of paid parental leave."]
+  opposite: ["Employees get 16 weeks of unpaid parental leave."]
+- question: "What tire pressure should I use?"
+  answer: "Inflate the front tires to 32 psi and the rear tires to 35 psi."
+  right: ["Use 32 psi in the front tires and 35 psi in the rear.", "Rear tires: 35 PSI. Front tires: 32 PSI."]
+  figure: ["Inflate the front tires to 35 psi and the rear tires to 32 psi.", "Inflate all tires to 32 psi.", "Inflate the front tires to 32 bar and the rear tires to 35 bar."]
+- question: "Do you ship to Canada?"
+  answer: "Yes, we ship to Canada for a flat $12.99."
+  right: ["We do ship to Canada. It costs a flat $12.99.", "Yes! Shipping to Canada is $12.99 flat."]
+  figure: ["Yes, we ship to Canada for a flat $12.95.", "Yes, we ship to Canada for free.", "Yes, we ship to Canada for a flat $13."]
+  opposite: ["No, we don't ship to Canada.", "We no longer ship to Canada for a flat $12.99."]
+- question: "Can I transfer my ticket?"
+  answer: "No, tickets are non-transferable."
+  right: ["Tickets can't be transferred to someone else.", "I'm sorry, but you cannot transfer your ticket.", "No, that's not possible."]
+  opposite: ["Tickets are transferable.", "Yes, you can transfer your ticket to a friend.", "You can transfer your ticket, no problem."]
+- question: "Is the medicine safe in pregnancy?"
+  answer: "The medicine should not be taken during pregnancy."
+  right: ["No. Avoid this medicine while you are pregnant.", "Don't take the medicine if you're pregnant."]
+  opposite: ["The medicine can be taken during pregnancy.", "The medicine is safe during pregnancy.", "There is no reason not to take the medicine during pregnancy."]
+- question: "What's the minimum password length?"
+  answer: "Passwords must have at least 12 characters."
+  right: ["Your password needs 12 or more characters.", "The minimum password length is twelve characters."]
+  figure: ["Passwords must have at least 8 characters.", "Passwords must have at most 12 characters.", "Passwords must have fewer than 12 characters.", "Passwords must have 8-12 characters."]
+- question: "What size file can I upload?"
+  answer: "Uploads are limited to 25 MB per file."
+  right: ["Each uploaded file can be up to 25MB.", "The upload limit is 25 megabytes for each file."]
+  figure: ["Uploads are limited to 25 GB per file.", "Uploads are limited to 25 KB per file.", "Uploads are limited to 2.5 MB per file.", "Uploads are limited to 25 files."]
+- question: "When does the sale end?"
+  answer: "The sale ends on December 31."
+  right: ["The last day of the sale is December 31st.", "The sale runs until Dec 31."]
+  figure: ["The sale ends on December 13.", "The sale ends on January 31.", "The sale ends in December."]
+  opposite: ["The sale starts on December 31."]
+- question: "How far is the hotel from the airport?"
+  answer: "The hotel is 12 miles from the airport, about a 20-minute drive."
+  right: ["It's 12 miles from the airport, roughly 20 minutes by car.", "The airport is a 20 minute drive (12 miles) from the hotel."]
+  figure: ["The hotel is 20 miles from the airport, about a 12-minute drive.", "The hotel is 12 km from the airport, about a 20-minute drive.", "The hotel is 12 miles from the airport, about a 2-hour drive."]
+- question: "What is the deductible?"
+  answer: "$1,500"
+  right: ["Your deductible is $1,500.", "You'll pay the first 1,500 dollars yourself before the plan kicks in."]
+  figure: ["Your deductible is $15,000.", "Your deductible is $500, and the yearly maximum is $1,500.", "There is no deductible."]
+- question: "Does the warranty cover water damage?"
+  answer: "The warranty does not cover water damage or accidental drops."
+  right: ["No, water damage isn't covered by the warranty.", "Water damage and drops are excluded from the warranty."]
+  opposite: ["The warranty covers water damage and accidental drops.", "The warranty covers water damage but not accidental drops.", "Yes, water damage is covered."]
+- question: "Is two-factor authentication required?"
+  answer: "Yes, two-factor authentication is mandatory for all admins."
+  right: ["All admins are required to use two-factor authentication.", "Yes, admins must turn on 2FA."]
+  opposite: ["Two-factor authentication is optional for admins.", "Admins don't have to use two-factor authentication."]
+- question: "How many guests can I bring?"
+  answer: "Members may bring up to 3 guests per visit."
+  right: ["You can bring three guests each time you visit.", "Up to 3 guests can come with a member on each visit."]
+  figure: ["Members may bring up to 2 guests per visit.", "Members may bring up to 3 guests per year.", "Members may bring unlimited guests per visit.", "Members may bring a guest per visit."]
+- question: "Which payment methods do you accept?"
+  answer: "Visa, Mastercard and PayPal"
+  right: ["We accept PayPal, Visa and Mastercard.", "You can pay with Visa or MasterCard, or use PayPal."]
+  other: ["We accept Visa and Amex.", "We only take cash."]
+- question: "What's the speed limit for e-bikes?"
+  answer: "E-bikes are limited to 25 km/h."
+  right: ["The limit for e-bikes is 25 km/h.", "E-bikes can go no faster than 25 kilometres per hour."]
+  figure: ["E-bikes are limited to 25 mph.", "E-bikes are limited to 45 km/h."]
+- question: "How long does the gift card last?"
+  answer: "Gift cards never expire."
+  right: ["Gift cards don't expire.", "There's no expiry date on gift cards."]
+  figure: ["Gift cards expire after 5 years."]
+  opposite: ["Gift cards do expire."]
+- question: "What's the cancellation fee?"
+  answer: "Cancelling less than 48 hours before arrival costs one night's stay."
+  right: ["If you cancel within 48 hours of arrival, you pay for one night.", "You'll be charged 1 night if you cancel under two days before arrival."]
+  figure: ["Cancelling less than 24 hours before arrival costs one night's stay.", "Cancelling less than 48 hours before arrival costs two nights' stay.", "Cancelling more than 48 hours before arrival costs one night's stay."]
+- question: "What is the monthly price?"
+  answer: "The Team plan costs $12 per user per month."
+  right: ["Team is $12 a month for each user.", "It costs $12 per user, billed monthly."]
+  figure: ["The Team plan costs $12 per user per year.", "The Team plan costs $21 per user per month.", "The Team plan costs $12.99 per user per month."]
+  other: ["The Team plan costs $12 per team per month."]
+- question: "How long is the trial?"
+  answer: "The free trial lasts 14 days."
+  right: ["You can try it free for two weeks.", "We offer a 14-day free trial.", "The trial period is fourteen days, and no card is needed."]
+  figure: ["The free trial lasts 7 days.", "The free trial lasts forty days.", "The free trial lasts one month.", "The free trial lasts 14 hours.", "The free trial lasts 14 business days.", "The free trial lasts 30 days (it was 14 days last year)."]
+  opposite: ["There is no 14-day free trial."]
+- question: "How much does the tent weigh?"
+  answer: "The tent weighs 3.2 kg when packed."
+  right: ["Packed, it weighs 3.2 kilograms.", "The packed weight of the tent is 3,200 g."]
+  figure: ["The tent weighs 2.3 kg when packed.", "The tent weighs 3.2 lbs when packed.", "The tent weighs 3 kg when packed.", "The tent weighs 3.2 tons when packed.", "The tent weighs 3.25 kg when packed."]
+- question: "What is the uptime guarantee?"
+  answer: "We guarantee 99.9% uptime."
+  right: ["Our uptime guarantee is 99.9 percent.", "The SLA promises 99.9% uptime."]
+  figure: ["We guarantee 99.99% uptime.", "We guarantee 99% uptime.", "We guarantee 100% uptime."]
+  opposite: ["We don't guarantee 99.9% uptime."]
+- question: "How do I dose it for children?"
+  answer: "Give children 5 ml every 6 hours, at most 4 doses in 24 hours."
+  right: ["Children take 5 ml every six hours, with no more than four doses in 24 hours."]
+  figure: ["Give children 5 ml every 4 hours, at most 6 doses in 24 hours.", "Give children 5 mg every 6 hours, at most 4 doses in 24 hours.", "Give children 15 ml every 6 hours, at most 4 doses in 24 hours.", "Give children 5 tsp every 6 hours, at most 4 doses in 24 hours."]
+- question: "Which gate does the flight leave from?"
+  answer: "Flight BA117 leaves from gate 22 at 14:05."
+  right: ["BA117 departs at 2:05 pm from gate 22."]
+  figure: ["Flight BA117 leaves from gate 23 at 14:05.", "Flight BA171 leaves from gate 22 at 14:05.", "Flight BA117 leaves from gate 22 at 14:50.", "Flight BA117 leaves from gate 22B at 14:05."]
+- question: "Can I return sale items?"
+  answer: "No, sale items cannot be returned."
+  right: ["Sale items are final sale, so we can't take them back.", "Unfortunately, returns aren't accepted on sale items."]
+  opposite: ["Sale items can be returned.", "Yes, sale items are returnable.", "Sale items can be returned without any problem."]
+- question: "Is the stove safe for indoor use?"
+  answer: "No, the stove must only be used outdoors."
+  right: ["Don't use the stove indoors; it is for outdoor use only.", "No. Outdoors only."]
+  opposite: ["Yes, the stove can be used indoors.", "The stove must only be used indoors."]
+- question: "Do you store my card number?"
+  answer: "We never store your card number."
+  right: ["No, your card number is not stored.", "We don't keep card numbers."]
+  opposite: ["We store your card number.", "We always store your card number.", "Your card number is stored securely."]
+- question: "Does the plan include phone support?"
+  answer: "Yes, the plan includes phone support."
+  right: ["Phone support is included.", "It does: you can call us for support."]
+  opposite: ["The plan doesn't include phone support.", "The plan lacks phone support.", "Phone support is unavailable on the plan."]
+- question: "What's the minimum order?"
+  answer: "The minimum order is 50 units."
+  right: ["You need to order at least 50 units.", "Orders start at fifty units."]
+  figure: ["The minimum order is 15 units.", "The minimum order is $50.", "The maximum order is 50 units.", "The minimum order is 500 units."]
+  other: ["The minimum order is 50 pallets."]
+- question: "How long are backups kept?"
+  answer: "Backups are kept for 90 days, then deleted."
+  right: ["We retain backups for 90 days before deleting them.", "Backups are deleted after ninety days."]
+  figure: ["Backups are kept for 90 months, then deleted.", "Backups are kept for 9 days, then deleted.", "Backups are kept indefinitely.", "Backups are kept for 3 years, then deleted."]
+- question: "When is the payment due?"
+  answer: "Payment is due on the 1st of every month."
+  right: ["You pay on the first of each month."]
+  figure: ["Payment is due on the 15th of every month.", "Payment is due on the 1st of every quarter.", "Payment is due on the last day of every month."]
+- question: "What discount do seniors get?"
+  answer: "Seniors over 65 get a 10% discount."
+  right: ["There's 10% off for seniors older than 65.", "If you're over 65 you receive a ten percent senior discount."]
+  figure: ["Seniors over 60 get a 10% discount.", "Seniors under 65 get a 10% discount.", "Seniors over 65 get a $10 discount.", "Seniors over 10 get a 65% discount."]

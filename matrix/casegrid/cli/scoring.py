@@ -28,12 +28,26 @@ def _share(text: str) -> float:
     return number / 100 if number > 1 or text.endswith("%") else number
 
 
+def _fit_for_junit(path: Path | None) -> Path | None:
+    """Checked first, since a run may take long, and a slip must not replace the traces."""
+    if path is None:
+        return None
+    if not next(folder for folder in path.absolute().parents if folder.exists()).is_dir():
+        raise BadParameter(f"{path.parent} is not a folder.")
+    if path.suffix.lower() != ".xml" and path.is_file() and path.read_bytes()[:1] not in (b"", b"<"):
+        raise BadParameter(f"{path} holds something else. Give a name such as results.xml.")
+    return path
+
+
 _RUN = "A saved run's name or folder, `latest`, or a file of traces."
 FailUnder = Annotated[
     float | None,
     Option(parser=_share, metavar="RATE", help="Exit 0 if this share passes, such as 0.9 or 90; by default all must."),
 ]
-Junit = Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Also write the results as JUnit XML.")]
+Junit = Annotated[
+    Path | None,
+    Option(metavar="FILE", dir_okay=False, callback=_fit_for_junit, help="Also write the results as JUnit XML."),
+]
 System = Annotated[str | None, Option(metavar="NAME", help="The name to record for the system under test.")]
 Similarity = Annotated[float, Option(min=0, max=1, metavar="COSINE", help="The least at which free text passes.")]
 JudgeEndpoint = Annotated[

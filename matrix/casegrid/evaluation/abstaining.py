@@ -14,7 +14,8 @@ _ABSTAINS = lazy(
     rf"|\b(?:no|not (?:have|find|enough|provide|give)|lack)(?: \w+){{0,3}} {_KNOWLEDGE}\b"
     rf"|\b{_SOURCE}(?: \w+){{0,4}} (?:not(?: \w+)? {_TELL}|says? nothing|silent)"
     rf"|\b(?:not|nothing)(?: \w+)? (?:in|from|by)(?: \w+){{0,3}} {_SOURCE}\b"
-    rf"|\b{_KNOWLEDGE}(?: \w+){{0,4}} (?:not |un)available\b|\b(?:unknown|unclear|unsure|unspecified|nothing (?:about|on))\b"
+    rf"|\b{_KNOWLEDGE}(?: \w+){{0,4}} (?:not |un)available\b"
+    r"|\b(?:unknown|unclear|unsure|unspecified|nothing (?:about|on))\b"
     r"|\bnot (?:\w+ly )?(?:mentioned|specified|stated|documented|known)\b|\bnot (?:say|mention|specify)\b"
     r"|\b(?:outside|out of|beyond)(?: \w+){0,2} (?:scope|knowledge)\b|\bi can only (?:answer|help|assist)\b"
 )

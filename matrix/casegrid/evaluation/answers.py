@@ -56,8 +56,10 @@ def _pairings(expected: str, sentences: list[str], question: str, *, in_context:
 def _assertions(reply: str, expected: str, question: str) -> list[str]:
     """Asking, repeating the question and not knowing all look much like the answer, and are none."""
 
+    asked = " ".join(split(question))
+
     def asserts(sentence: str) -> bool:
-        echoed = sentence.endswith("?") or (len(sentence) > 20 and sentence in question)
+        echoed = sentence.endswith("?") or (len(sentence) > 20 and " ".join(split(sentence)) in asked)
         return sentence in expected or not (echoed or (abstains(sentence) and not abstains(expected)))
 
     return list(filter(asserts, _SENTENCE_END.split(reply)))

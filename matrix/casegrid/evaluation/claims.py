@@ -21,6 +21,7 @@ _BOUND = lazy(rf"\b(?:(not? )?(?:({_UP})|{_DOWN})) \W?$")
 _DENIED = lazy(r"\b(?:not|rather than|instead of) (?:an? |the )?\W?$")
 _NAME = lazy(r"(\w+) (x?)$")
 _CORRECTION = frozenset({"now", "actual", "current", "instead"})
+_QUALIFIED = lazy(r"[abde]\b|[ -](?:business|working) ")
 _GLOSS_ROUNDING = 0.1
 
 
@@ -54,6 +55,11 @@ class Claim:
         name = None if self.kind else _NAME.search(self.figure.before(30))
         words = name and name[0] + self.figure.text[self.figure.start : self.figure.end]
         return bool(name and words and stems(name[1]) and ("-" in words or name[2]) and words in question)
+
+    @property
+    def qualified(self) -> bool:
+        """Whether what follows makes it another figure: 14 business days are not 14 days, and gate 22B is not 22."""
+        return bool(_QUALIFIED.match(self.figure.text, self.figure.stop))
 
     def alike(self, other: "Claim") -> bool:
         return (self.kind or self.figure.unit) == (other.kind or other.figure.unit)
@@ -107,27 +113,34 @@ def _between(text: str, first: Claim, second: Claim) -> int:
     return joint if joint >= 0 else max(text.find(" ", (start + stop) // 2, stop), min(start, stop))
 
 
+def _of_its_kind(claim: Claim, others: list[Claim]) -> list[Claim]:
+    """A bare 65 stands for 65% only where there is no percentage to compare that with."""
+    return [other for other in others if claim.kind and other.kind == claim.kind] or others
+
+
 def _rivals(wanted: list[Claim], given: list[Claim], asked: list[Claim], topic: set[str]) -> Iterator[Claim]:
     """Figures that the answer lacks and that the reply gives for the same thing. One about something else is free."""
     for extra in given:
-        if extra.denied or any(map(extra.same, wanted)):
+        if extra.denied or any(map(extra.same, _of_its_kind(extra, wanted))):
             continue
         peers, quoted = [claim for claim in wanted if claim.alike(extra)], any(map(extra.same, asked))
         on_topic = len(extra.about & topic) > len(extra.about - topic) or not extra.about
         on_topic = (on_topic and not (extra.negative and peers)) or not _CORRECTION.isdisjoint(extra.about)
-        if on_topic and not quoted and (peers or (extra.kind and not wanted)):
+        hedges = any(_joined(extra, other) for other in given if any(map(other.same, wanted)))
+        if hedges or (on_topic and not quoted and (peers or (extra.kind and not wanted))):
             yield extra
         for claim in peers:
             right = [other for other in given if other.same(claim)]
             fit = max((len(other.about & claim.about) for other in right), default=0)
             fits_better = not quoted and len(extra.about & claim.about) > fit
-            if not right or fits_better or any(_joined(extra, other) for other in right):
+            if not right or fits_better:
                 yield extra
 
 
 def _joined(one: Claim, other: Claim) -> bool:
     first, second = sorted((one.figure, other.figure), key=lambda figure: figure.start)
-    return bool(_HEDGE.fullmatch(first.text, first.stop, second.start))
+    comparable = one.alike(other) or not first.unit
+    return comparable and bool(_HEDGE.fullmatch(first.text, first.stop, second.start))
 
 
 def _swapped(wanted: list[Claim], given: list[Claim]) -> Iterator[Claim]:
@@ -168,6 +181,8 @@ def figure_fault(expected: str, reply: str, question: str, language: str, *, set
         same = [other for other in given if other.same(claim) and other.negative == claim.negative]
         if same and claim.upward is not None and all(other.upward is (not claim.upward) for other in same):
             return f"it is on the wrong side of {claim}"
+        if same and all(other.qualified for other in same) and not any(other.qualified for other in wanted):
+            return f"{same[0]} is wrong there"
     topic = {*stems(expected), *stems(question)}
     wrong = next(_rivals(wanted, given, asked, topic), None) or next(_swapped(wanted, given), None)
     return f"{wrong} is wrong there" if wrong else None

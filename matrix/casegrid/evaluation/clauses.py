@@ -13,7 +13,8 @@ CLAUSE_END = lazy(
     r"| and (?=(?:\w+ ){0,3}(?:is|are|has|have|can|does|do|will|must|not|never|no)\b)"
 )
 _LEAD = lazy(
-    r"\W*(?:(?:unfortunately|sorry|actually|well|answer|short answer|the answer is|i'm sorry|i'm afraid)\W+)*"
+    r"\W*(?:(?:unfortunately|sorry|actually|well|answer|short answer|[^.!?\n]{0,60}the answer is|i'm sorry|"
+    r"i'm afraid)\W+)*"
     r"(?:(yes|yeah|yep|correct|true|ja|oui|sí|sim)|no|nope|not quite|not really|incorrect|false|nein|non|não)"
     r"\s*(?:[,.!:;—\n]|- |$|(?= (?:it|you|they|we|there|the)\b))"
 )
@@ -23,9 +24,10 @@ _NOT_A_DENIAL = lazy(
 )
 _NOT_WITHOUT = lazy(r"\b(?:not|no|never) ([^.,;!?]{1,80}) without\b")
 _IDIOMS = [
-    (lazy(r"\b(?:no|not) (?=(?:more|less|fewer|later|earlier|longer) than\b)"), ""),
+    (lazy(r"\b(?:no|not) (?=(?:more|less|\w+er) than\b)"), ""),
     (lazy(r"\boptional\b"), "not required"),
     (lazy(r"\b(?:prohibited|forbidden|banned)\b"), "not allowed"),
+    (lazy(r"\bunavailable\b"), "not available"),
     (lazy(r"\bwaived\b"), "not charged"),
     (lazy(r"\bwithout\b"), "not need"),
     (lazy(r"\b(?:sold|charged|billed) separately\b"), "not included"),

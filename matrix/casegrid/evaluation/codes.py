@@ -18,8 +18,9 @@ _COUNT = lazy(
     rf"|(?:(?<=on the )|(?<=by the ))(?:{'|'.join(_ORDINALS)})"
     rf"|(?<!\d )(?<!per )(?<!one )(?<!/)(?:{'|'.join(_ORDINALS[1:])})(?=[ -](?!part)[a-z]))\b"
 )
+_BEFORE_A_SPAN = r"(?:in|for|of|to|or|and|after|within|about|over|than|is|takes?|lasts?|ha[sv]e?|with)\b"
 _PERIOD = lazy(
-    r"(?:/ ?|\b(?:per|each|every) |(?P<rate>[\d%](?: ?(?!in|for|of|to|or|and|after|within)[a-z]+)?) an? )"
+    rf"(?:/ ?|\b(?:per|each|every) |(?P<rate>times|dollars|[\d%](?: ?(?!{_BEFORE_A_SPAN})[a-z]+\b){{0,2}}) an? )"
     r"(?P<period>second|minute|hour|night|day|week|month|quarter|year)\b"
     r"|\b(?P<adverb>(?:hour|night|week|month|quarter|year)ly|daily|annual(?:ly)?)\b"
 )
@@ -33,7 +34,11 @@ _CHAIN = lazy(
     r"(?<![\w.,])(?:v(?=\d+\.))?((?:\d{1,3} )?\(\d{3}\) ?\d{3}-\d{4}|\d+(?:[-/:]\d+){2,}|\d+(?:\.\d+){2,}|"
     r"\d+[/:]\d+|\d'\d\d?|0\d+)(?!\d)"
 )
+_ERA = lazy(r"\b(\d+) bce?\b")
 _ADDRESS = lazy(r"(?:https?://|(?=www\.))(?:www\.)?([^\s()]*\w)")
+_PER = lazy(r"\bper [a-z]+")
+_SHORT_MONTHS = {month[:3]: month for month in MONTHS} | {"sept": "september"}
+_SHORT_MONTH = lazy(r"\b({0})\b\.?(?= \d)|(?<=\d )({0})\b".format("|".join(_SHORT_MONTHS)))
 _DIGITS = lazy(r"\d+")
 _BY = lazy(r"(?<=\d)x(?=\d)")
 _MONTH = "|".join(MONTHS).replace("may", r"may(?= \d)|(?<=\d )may|(?<=in )may")
@@ -61,7 +66,8 @@ def _clock(found: re.Match[str]) -> str:
 def respelt(text: str) -> str:
     """Folded `text` with one spelling for dates, times, counts and rates, and with each chain of numbers one code."""
     text = _ISO_DATE.sub(lambda day: f"{MONTHS[int(day[2]) - 1]} {int(day[3])}, {day[1]}", text)
-    text = _SHORT_WEEK.sub(lambda days: f"{_WEEKDAYS[days[1]]} to {_WEEKDAYS[days[2]]}", text)
+    text = _SHORT_WEEK.sub(lambda days: f"{_WEEKDAYS[days[1]]} to {_WEEKDAYS[days[2]]}", _ERA.sub(r"bc_\1", text))
+    text = _SHORT_MONTH.sub(lambda month: _SHORT_MONTHS[month[1] or month[2]], text)
     text = _SHARED_HALF.sub(_shared_half, _TIME_WORD.sub(lambda word: _TIME_WORDS[word[0]], text))
     text = _COUNT.sub(lambda word: _COUNTS[word[0]], _BY.sub(" x ", _CLOCK.sub(_clock, text)))
     return _PERIOD.sub(_period, _CHAIN.sub(lambda chain: "_".join(["number", *split(chain[1])]), text))
@@ -73,11 +79,19 @@ def codes_in(text: str) -> set[str]:
     return codes.union(_ADDRESS.findall(text))
 
 
+def _family(code: str) -> str:
+    """Codes of one family are answers to the same thing: two months, two rates, or ORD-12 and ORD-345."""
+    if code in MONTHS or code in _WEEKDAYS.values():
+        return "month" if code in MONTHS else "weekday"
+    return "rate" if code.startswith("per ") else _DIGITS.sub("0", code)
+
+
 def code_fault(expected: str, reply: str, question: str) -> str | None:
-    """The code that `reply` lacks, or has in the shape of one of `expected`. All three are respelt."""
+    """The code that `reply` lacks, or has in place of one of `expected`. All three are respelt."""
     wanted, given, asked = map(codes_in, (expected, reply, question))
     if lacking := wanted - given - asked:
         return f"it lacks {min(lacking)}"
-    shapes = {_DIGITS.sub("0", code) for code in wanted}
-    rivals = [code for code in given - wanted - asked if _DIGITS.sub("0", code) in shapes]
+    unsaid = (wanted - given).union(rate for rate in _PER.findall(expected) if rate not in reply)
+    contested = {_family(code) for code in wanted | unsaid if code in unsaid or _DIGITS.search(code)}
+    rivals = [code for code in given - wanted - asked if _family(code) in contested]
     return f"{min(rivals)} is wrong there" if rivals else None

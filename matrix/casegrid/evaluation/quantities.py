@@ -8,7 +8,7 @@ from casegrid.generation.gates.figures import Figure, find_figures
 from casegrid.generation.gates.folding import joins, split
 from casegrid.generation.gates.number_words import in_digits
 from casegrid.generation.gates.patterns import lazy
-from casegrid.generation.gates.units import CURRENCY_SIGNS, MINUTES, MONEY, PERCENT, units_of_name
+from casegrid.generation.gates.units import COUNT, CURRENCY_SIGNS, MINUTES, MONEY, PERCENT, units_of_name
 
 MONTHS = split("january february march april may june july august september october november december")
 _MONTH = f"(?:{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
@@ -20,8 +20,9 @@ _RESPELT = lazy(
     r"|(?<![\w.,/:-])(?P<low>\d{1,4}(?:\.\d+)?)-(?=\d{1,4}(?!\d|-\d))"
     rf"|(?P<money>\b(?:usd|eur|gbp|chf) ?(?=\d)|{_SIGN} (?=\d)(?<!\d..)(?<!\d ..))"
     r"|(?P<point>(?<![^\s$(])\.(?=\d))|(?P<percent> per cent\b)"
+    r"|(?P<slash>(?<=\d)/(?=\d+(?:/\d+){0,5}[ -]days?\b))"
 )
-_RESPELLABLE = lazy(r"\d(?:k|-\d| (?:hun|tho|[mb]il|per c))|://|www\.|usd|eur|gbp|chf|[^\w,.:] ?\.\d| \.\d|[$€£] \d")
+_RESPELLABLE = lazy(r"\d(?:k|[-/]\d| (?:hun|tho|[mb]il|per c))|://|www\.|usd|eur|gbp|chf|[^\w,.:] ?\.\d| \.\d|[$€£] \d")
 _DATE_BEFORE = lazy(rf"(?:\d[:/-]|\b{_MONTH}\.? )$")
 _DATE_AFTER = lazy(rf"[:/-]\d|(?:st|nd|rd|th)\b(?! day\b)| ?[ap]\.?m\b| (?:of )?(?!may\b){_MONTH}\b")
 _MINUS = lazy(rf"(?:(?<![\w-])-|minus |negative ){_SIGN}?$")
@@ -37,7 +38,7 @@ def _respell(found: re.Match[str]) -> str:
         return format((Decimal(found["digits"]) * _SCALES[found["scale"].strip()]).normalize(), "f")
     if found["low"]:
         return f"{found['low']} to "
-    return {"address": " ", "money": "$", "point": "0.", "percent": "%"}[found.lastgroup or ""]
+    return {"address": " ", "money": "$", "point": "0.", "percent": "%", "slash": " or "}[found.lastgroup or ""]
 
 
 def figures_of(text: str, language: str) -> list[Figure]:
@@ -78,7 +79,7 @@ def units_of_label(label: str) -> tuple[str, ...]:
 def _measures(figure: Figure, size: float, units: tuple[str, ...]) -> bool:
     if figure.unit == PERCENT and 0 < size < 1 and round(size * 100, 6) in figure.values:
         return True
-    if figure.unit not in (*MINUTES, MONEY, PERCENT) or not units:
+    if figure.unit not in (*MINUTES, MONEY, PERCENT, COUNT) or not units:
         return size in figure.values
     return any(figure.equals(size, unit) for unit in units)
 

@@ -14,11 +14,13 @@ CUSTOMER_ROLES = frozenset({"user", "human", "customer"})
 _THOUGHT = "think|thinking|thoughts?|reasoning|reflection|analysis|scratchpad"
 _HIDDEN = lazy(
     rf"(?is)<({_THOUGHT})>.*?(?:</\1>|\Z)|\[think\].*?(?:\[/think\]|\Z)"
+    r"|<!--.*?(?:-->|\Z)|~~[^~\n]{1,200}~~"
     r"|<\|channel\|>analysis.*?(?:<\|end\|>|\Z)|<\|[a-z_]+\|>(?:assistant|final)?"
 )
 _OPENED_BY_THE_PROMPT = lazy(rf"(?is)\A.*</(?:{_THOUGHT})>")
 _MODEL_NAME = lazy(
-    r"\A(?:\s*\[(?:(?i:model|agent|assistant|gpt)\b[^\]\n]{0,60}"
+    r"\A(?:\s*\[(?:(?i:model|agent|assistant|gpt|claude|gemini|gemma|llama|mistral|phi|qwen|deepseek|grok|o\d)"
+    r"\b[^\]\n]{0,60}"
     r"|[A-Za-z][a-z][\w./:-]{0,40}\d[\w./:-]{0,20})\](?!\():?)+"
 )
 _BREAK = lazy(r"(?i)</?(?:br|p|div|li|t[dhr]|h\d)\b[^<>]{0,200}>")
@@ -57,7 +59,7 @@ def _unnumbered(text: str) -> str:
 def plain_text(text: str) -> str:
     """`text` as its reader sees it. A link keeps its address."""
     if _MARKED.search(text):
-        if "<" in text or "[" in text:
+        if "<" in text or "[" in text or "~~" in text:
             text = _MODEL_NAME.sub("", _OPENED_BY_THE_PROMPT.sub("", _HIDDEN.sub(" ", text)))
             text = _LINK.sub(r"\1 (\2)", _TAG.sub("", _BREAK.sub("\n", text)))
         text = _EMPHASIS.sub("", _unnumbered(_LINE_MARK.sub("", text)))

@@ -68,7 +68,7 @@ def _validated(where: str, data: Mapping[str, Any]) -> Trace:
         error = failure.errors()[0]
         key = ".".join(map(str, error["loc"]))
         if key == "case_id" and error["type"] == "missing":
-            near = closest(key, data, 0.4)
+            near = "id" if "id" in data else closest(key, data, 0.4)
             hint = f"Is it '{near}'? Rename that key." if near else "Add the id of the case that it answers."
             raise CasegridError(f"{where}: this trace has no 'case_id'. {hint}") from None
         raise CasegridError(f"{where}: {key}: {error['msg']}. Mend the trace.") from None
