@@ -18,11 +18,13 @@ JSON_ROWS = [
 ]
 
 
-def workbook():
+def workbook(cover=None):
     book, data = openpyxl.Workbook(), io.BytesIO()
     for row in (["Price list"], [], list(ROWS[0]), [1, "Café, large", 1250.1, "02134", True, "no"]):
         book.active.append(row)
     book.active.append([2, "Tea", 3.0, 90210, False])
+    if cover:
+        book.create_sheet("About", 0).append([cover])
     book.save(data)
     return data.getvalue()
 
@@ -46,6 +48,13 @@ SAVED = {
     "grouped.csv": CSV.replace("1250.10", '"1,250.10"'),
     "german.csv": "id;name;price;zip;sale;gift\n1;Café, large;1.250,10;02134;TRUE;no\n2;Tea;3;90210;FALSE;\n",
     "tabs.tsv": "id\tname\tprice\tzip\tsale\tgift\n1\tCafé, large\t1250.10\t02134\ttrue\tno\n2\tTea\t3\t90210\tfalse\n",
+    "capitals.csv": CSV.replace("id,name", "ID,name"),
+    "titled_as_its_key.csv": "ID\n" + CSV,
+    "fenced.csv": f"```csv\n{CSV}```\n",
+    "totals.csv": CSV + "Total,,1253.10,,,\n",
+    "covered.xlsx": workbook(cover="Exported on Monday"),
+    "fenced.jsonl": "```json\r{}\r```".format("\r".join(JSON_ROWS)),
+    "list.jsonl": "[\n{}\n]".format(",\n".join(JSON_ROWS)),
     "list.json": f"[{','.join(JSON_ROWS)}]",
     "lines.jsonl": "\n\n".join(JSON_ROWS),
     "book.xlsx": workbook(),

@@ -1,7 +1,6 @@
 """The files that go out from a review and come back: saved plans and decisions."""
 
 from pathlib import Path
-from typing import Literal
 
 from casegrid.dataset.case import Stored
 from casegrid.dataset.lines import parse
@@ -9,12 +8,12 @@ from casegrid.errors import CasegridError
 from casegrid.review.decisions import Decision
 from casegrid.taxonomy import limits
 from casegrid.taxonomy.files import read_text
-from casegrid.taxonomy.rows import SUFFIXES
 
 
 class SavedPlan(Stored):
     """What `review --json` prints, as far as `--plan` needs it."""
 
+    format_version: int = 1
     suite: str
     inputs: str
 
@@ -22,7 +21,7 @@ class SavedPlan(Stored):
 class Decisions(Stored):
     """What the HTML report saves."""
 
-    format_version: Literal[1] = 1
+    format_version: int = 1
     suite: str | None = None
     decisions: list[Decision]
 
@@ -36,8 +35,6 @@ def read_plan(path: Path) -> SavedPlan:
 
 
 def read_decisions(path: Path, suite: str) -> list[Decision]:
-    if path.suffix.lower() not in SUFFIXES:
-        raise CasegridError(f"Cannot read decisions from {path}: its name must end in one of {', '.join(SUFFIXES)}.")
     if path.suffix.lower() != ".json":
         from casegrid.review.workbooks import table_decisions
 

@@ -8,11 +8,11 @@ from casegrid.dataset.digests import content_digest
 from casegrid.dataset.spreadsheets import Column, Sheet, workbook
 from casegrid.digests import digest
 from casegrid.errors import suggest
-from casegrid.generation.filtering.source import as_text, read_source
 from casegrid.matrix.truth import Json, usual_behavior
 from casegrid.review.decisions import Decision
 from casegrid.review.findings import Finding
-from casegrid.taxonomy.rows import refuse
+from casegrid.taxonomy.files import clean_text
+from casegrid.taxonomy.rows import as_text, bare_name, read_rows, refuse
 
 _MARKS = {"approve": "approve", "approved": "approve", "reject": "reject", "rejected": "reject", "comment": "comment"}
 _FIELDS = {
@@ -102,7 +102,7 @@ def review_workbook(cases: Iterable[tuple[Json, Finding]]) -> bytes:
 
 
 def _row_decisions(cells: dict[str, str], file: str, line: int) -> Iterator[Decision]:
-    mark, why = cells["decision"].strip().casefold(), cells.get("comment", cells.get("why", "")).strip()
+    mark, why = bare_name(cells["decision"].strip()), clean_text(cells.get("comment", cells.get("why", ""))).strip()
     if mark and mark not in _MARKS:
         raise refuse(file, line, f"'{mark}' is not a decision. {suggest(mark, ['approve', 'reject'])}")
     layout, seen, *sealed = (
@@ -117,7 +117,7 @@ def _row_decisions(cells: dict[str, str], file: str, line: int) -> Iterator[Deci
         raise refuse(file, line, f"'{_CHECKS}' was changed, but is only for reading. Move the change to the comment.")
     common = {
         "id": cells["id"].strip(),
-        "by": cells.get("reviewer", cells.get("by", "")).strip() or None,
+        "by": clean_text(cells.get("reviewer", cells.get("by", ""))).strip() or None,
         "digest": seen,
     }
     if is_edited := bool(sealed) and now[0] != sealed[0]:
@@ -134,10 +134,18 @@ def _row_decisions(cells: dict[str, str], file: str, line: int) -> Iterator[Deci
         yield Decision.model_validate(common | {"decision": _MARKS[mark or "comment"], "why": why})
 
 
+def _as_sent(name: str) -> str:
+    """A column's name as the workbook that was sent out spells it."""
+    bare = bare_name(name)
+    if (turn := bare.removeprefix(bare_name(_FOLLOW_UP))) != bare and turn.isdigit():
+        return _FOLLOW_UP + turn
+    return next((known for known in (*_FIELDS, _CHECKS) if bare_name(known) == bare), bare)
+
+
 def table_decisions(path: Path) -> Iterator[Decision]:
     """From a returned workbook, or any table with the columns `id` and `decision`."""
-    source = read_source(path, "decision", None)
+    source = read_rows(path, "decision")
     source.column("id")  # refuses a table that has none
-    names = [name.casefold() for name in source.names]
+    names = list(map(_as_sent, source.names))
     for line, values in zip(source.lines, source.values, strict=True):
         yield from _row_decisions(dict(zip(names, map(as_text, values), strict=False)), str(path), line)

@@ -11,6 +11,7 @@ from casegrid.errors import Place, Problem, TaxonomyError
 
 _NO_BREAK_SPACE = re.compile("[\u00a0\u2007\u202f]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")  # not the joiners, which some scripts need
+_FENCE = re.compile(r"\s*(```[\w-]*)[ \t]*[\r\n]")
 
 
 def clean_text(text: str) -> str:
@@ -30,16 +31,22 @@ def as_saved(path: Path, root: Path) -> Path:
     return path
 
 
-def read_text(path: Path, name: str, limit: int, *, verbatim: bool = False) -> str:
-    """The clean text of a UTF-8, UTF-16 or UTF-32 file of at most `limit` bytes, which messages call `name`."""
-    data = read_bytes(path, name, limit)
+def decode(data: bytes, name: str) -> str:
+    """The text of a UTF-8, UTF-16 or UTF-32 file, which messages call `name`."""
     try:
-        text = data.decode(json.detect_encoding(data))
-        return text if verbatim else clean_text(text)
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         place = Place(name, data.count(b"\n", 0, error.start) + 1)
         advice = "Save it as UTF-8 (in Excel, as 'CSV UTF-8')."
         raise TaxonomyError(Problem(place, f"this file is not UTF-8 text. {advice}")) from None
+
+
+def read_text(path: Path, name: str, limit: int, *, verbatim: bool = False) -> str:
+    """The clean text of a file of at most `limit` bytes. A Markdown fence round all of it becomes blank lines."""
+    text = decode(read_bytes(path, name, limit), name)
+    if (fence := _FENCE.match(text)) and text.rstrip().endswith(("\n```", "\r```")):
+        text = text.replace(fence[1], "", 1).rstrip().removesuffix("```")
+    return text if verbatim else clean_text(text)
 
 
 def read_bytes(path: Path, name: str, limit: int) -> bytes:

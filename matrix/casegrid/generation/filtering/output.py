@@ -10,9 +10,8 @@ from typing import Any
 
 from casegrid.dataset.spreadsheets import Column, PastLimitsError, Sheet, workbook
 from casegrid.errors import CasegridError
-from casegrid.generation.filtering.source import Source, as_text
 from casegrid.replacing import replace_file
-from casegrid.taxonomy.rows import JSON_SUFFIXES, SUFFIXES
+from casegrid.taxonomy.rows import JSON_SUFFIXES, SUFFIXES, Rows, as_text
 
 _LINE_BREAK = re.compile(r"[\r\n]\s*")  # JSON has none inside a string
 
@@ -28,13 +27,13 @@ def check_output(output: Path, inputs: Iterable[Path]) -> None:
         raise CasegridError(f"{output} is also an input. Choose another name for the output.")
 
 
-def _copied(source: Source, kept: list[int]) -> bytes:
+def _copied(source: Rows, kept: list[int]) -> bytes:
     with source.path.open("rb") as file:
         encoding = json.detect_encoding(file.read(4))  # Excel needs its byte order mark back
     return "".join([source.header, *map(source.originals.__getitem__, kept)]).encode(encoding)
 
 
-def _delimited(source: Source, kept: list[int], delimiter: str) -> bytes:
+def _delimited(source: Rows, kept: list[int], delimiter: str) -> bytes:
     text = io.StringIO()
     rows = (map(as_text, source.values[at]) for at in kept)
     csv.writer(text, delimiter=delimiter).writerows([source.names, *rows])
@@ -47,7 +46,7 @@ def _object(names: list[str], values: list[Any]) -> str:
     return json.dumps(row, ensure_ascii=False, default=str)
 
 
-def _json(source: Source, kept: list[int], *, lines: bool) -> bytes:
+def _json(source: Rows, kept: list[int], *, lines: bool) -> bytes:
     if source.path.suffix.lower() in JSON_SUFFIXES:
         rows = [source.originals[at] for at in kept]
     else:
@@ -57,7 +56,7 @@ def _json(source: Source, kept: list[int], *, lines: bool) -> bytes:
     return ("[" + ",".join(f"\n  {row}" for row in rows) + "\n]\n").encode()
 
 
-def _workbook(source: Source, kept: list[int]) -> bytes:
+def _workbook(source: Rows, kept: list[int]) -> bytes:
     rows = ([as_text(cell) if isinstance(cell, list | dict) else cell for cell in source.values[at]] for at in kept)
     try:
         return workbook([Sheet("Sheet1", [Column(name) for name in source.names], rows, plain=True)])
@@ -66,7 +65,7 @@ def _workbook(source: Source, kept: list[int]) -> bytes:
         raise CasegridError(f"{where} is past Excel's limits on a cell or a sheet. Write CSV or JSONL.") from None
 
 
-def _content(source: Source, kept: list[int], suffix: str) -> bytes:
+def _content(source: Rows, kept: list[int], suffix: str) -> bytes:
     if suffix == ".xlsx":
         return _workbook(source, kept)
     if suffix in JSON_SUFFIXES:
@@ -76,7 +75,7 @@ def _content(source: Source, kept: list[int], suffix: str) -> bytes:
     return _delimited(source, kept, "\t" if suffix == ".tsv" else ",")
 
 
-def write_rows(source: Source, kept: list[int], output: Path) -> None:
+def write_rows(source: Rows, kept: list[int], output: Path) -> None:
     """Replaces `output`, whole or not at all, with the rows at the positions `kept`."""
     content = _content(source, kept, output.suffix.lower())
     try:

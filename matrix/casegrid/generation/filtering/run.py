@@ -9,17 +9,17 @@ from os import PathLike
 from pathlib import Path
 from sys import intern
 from typing import Literal
+from unicodedata import normalize
 
 from casegrid.errors import CasegridError
 from casegrid.generation.filtering.output import check_output, write_rows
 from casegrid.generation.filtering.screening import suspects
-from casegrid.generation.filtering.source import read_source
 from casegrid.generation.gates.corpus import Corpus
 from casegrid.generation.gates.diversity import Figures, figures_of, sample_of
 from casegrid.generation.gates.label_words import states_label
 from casegrid.generation.gates.near import NearIndex
 from casegrid.generation.gates.tokens import word_list
-from casegrid.taxonomy.rows import SUFFIXES, NoKeyColumnError
+from casegrid.taxonomy.rows import bare_name, read_rows
 
 Reason = Literal["empty", "training_leak", "answer_leak", "duplicate"]
 _File = str | PathLike[str]
@@ -63,7 +63,7 @@ def _sift(
         if labels[at] and states_label(texts[at], labels[at]):
             return "answer_leak", labels[at]
         if at in suspect:
-            (index, kept_lines), distinct = indexes[labels[at]], frozenset(words[at])
+            (index, kept_lines), distinct = indexes[normalize("NFKC", labels[at]).casefold()], frozenset(words[at])
             if (position := index.find(distinct)) is not None:
                 return "duplicate", f"{file}:{kept_lines[position]}"
             index.add(distinct)
@@ -109,17 +109,12 @@ def filter_table(
     """
     path, output = Path(file), Path(output)
     others = [Path(against)] if isinstance(against, str | PathLike) else list(map(Path, against))
-    if path.suffix.lower() not in SUFFIXES:
-        raise CasegridError(f"Cannot filter {path}: its name must end in one of {', '.join(SUFFIXES)}.")
-    if label_column == column:
+    if label_column is not None and bare_name(label_column) == bare_name(column):
         raise CasegridError(f"'{column}' cannot be both the column of texts and the column of labels.")
     check_output(output, [path, *others])
-    try:
-        source = read_source(path, column, sheet)
-        texts = source.column(column)
-        labels = [""] * len(texts) if label_column is None else source.column(label_column, nested=True)
-    except NoKeyColumnError as error:
-        raise CasegridError(str(error)) from None
+    source = read_rows(path, column, sheet=sheet)
+    texts = source.column(column)
+    labels = [""] * len(texts) if label_column is None else source.column(label_column, nested=True)
     corpus = Corpus(others, column) if others else None
     kept, dropped, figures = _sift(str(path), source.lines, texts, list(map(str.strip, labels)), corpus)
     write_rows(source, kept, output)
