@@ -9,6 +9,7 @@ from io import BufferedReader
 from typing import Any, NamedTuple
 
 import orjson
+from pydantic import Field
 
 from casegrid.dataset.case import Stored
 from casegrid.dataset.lines import Span, SpoiltError, Spools, parse, texts_in
@@ -18,6 +19,7 @@ LOG = "history/log.jsonl"
 
 
 class Version(Stored):
+    format_version: int = Field(1, exclude=True, repr=False)
     number: int
     date: datetime.date | None = None
     by: str | None = None
@@ -42,6 +44,7 @@ def delta_name(number: int) -> str:
 class History:
     def __init__(self, store: Store, spools: Spools) -> None:
         self._store, self._spools = store, spools
+        store.manifest()  # refuses a newer format
         log = store.staging.path(LOG)
         self.versions = [parse(Version, text, log)[0] for text, _ in texts_in(log)]
 

@@ -11,7 +11,8 @@ import orjson
 from pydantic import ValidationError
 
 from casegrid.dataset.case import Case, Stored
-from casegrid.errors import CasegridError
+from casegrid.dataset.manifest import FORMAT_VERSION
+from casegrid.errors import CasegridError, shorten
 
 _Stored = TypeVar("_Stored", bound=Stored)
 
@@ -39,12 +40,20 @@ class SpoiltError(CasegridError):
 
 
 def parse(model: type[_Stored], text: bytes, where: object) -> tuple[_Stored, Any]:
-    """Some JSON as a `model`, and as plain data."""
+    """Some JSON as a `model`, and as plain data. Refuses a later `format_version`, if `model` has one."""
     try:
-        data = orjson.loads(text)
+        data = orjson.loads(text.removeprefix(BOM_UTF8))
+        found = data.get("format_version") if isinstance(data, dict) else None
+        if isinstance(found, int) and found > FORMAT_VERSION and "format_version" in model.model_fields:
+            raise CasegridError(
+                f"{where} is in format {found}, and this casegrid reads up to {FORMAT_VERSION}. Upgrade casegrid."
+            )
         return model.model_validate(data), data
     except orjson.JSONDecodeError as error:
-        raise SpoiltError(where, f"not valid JSON: {error.msg}") from None
+        if b"\0" in text or "UTF-8" in error.msg:
+            raise SpoiltError(where, "not UTF-8 text, which is how it must be saved") from None
+        near = shorten(error.doc[max(error.pos - 20, 0) : error.pos + 20])
+        raise SpoiltError(where, f"not valid JSON: {error.msg}, near `{near}`") from None
     except ValidationError as failure:
         first = failure.errors()[0]
         key = ".".join(map(str, first["loc"])) or model.__name__.lower()

@@ -12,6 +12,15 @@ from pathlib import Path
 from casegrid.replacing import write_durably
 
 
+def _move(staged: Path, target: Path) -> None:
+    try:
+        staged.replace(target)
+    except PermissionError as error:  # as Windows answers while the target is open
+        raise PermissionError(
+            error.errno, f"{error.strerror}. Close any program that has it open", str(target)
+        ) from None
+
+
 class Staging:
     def __init__(self, lead: Path) -> None:
         self._lead, self._folder, self._next = lead, lead.parent, lead.parent / ".next"
@@ -32,7 +41,7 @@ class Staging:
             if committed:
                 target = self._folder / path.relative_to(self._next)
                 target.parent.mkdir(exist_ok=True)
-                path.replace(target)
+                _move(path, target)
             else:
                 path.unlink()
         shutil.rmtree(self._next)
@@ -49,6 +58,6 @@ class Staging:
         try:
             self.write(self._lead.name, lead)
             yield
-            self.draft.replace(self._lead)
+            _move(self.draft, self._lead)
         finally:
             self._settle()
