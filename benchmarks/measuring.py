@@ -29,8 +29,11 @@ class Sample:
     output: str
 
 
-def measure(command: Sequence[object], folder: Path, *, exit_code: int = 0) -> Sample:
-    """Runs `command` with `folder` as its home, and without the caller's keys, endpoints or proxies."""
+def measure(command: Sequence[object], folder: Path, *, exit_code: int | None = 0) -> Sample:
+    """Runs `command` with `folder` as its home, and without the caller's keys, endpoints or proxies.
+
+    With no `exit_code`, it may also end by finding that something falls short.
+    """
     arguments = [str(part) for part in command]
     environment = {"PATH": os.environ.get("PATH", ""), "HOME": str(folder), "PYTHONUTF8": "1"}
     with TemporaryFile("w+", errors="replace") as output, TemporaryFile("w+", errors="replace") as errors:
@@ -43,7 +46,7 @@ def measure(command: Sequence[object], folder: Path, *, exit_code: int = 0) -> S
             child.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
-        if child.returncode != exit_code:
+        if child.returncode not in ((0, 1) if exit_code is None else (exit_code,)):
             said = f"{output.read()[-2000:]}{errors.read()[-2000:]}"
             raise BenchmarkError(f"`{' '.join(arguments)}` exited with {child.returncode}:\n{said}")
         return Sample(seconds, usage.ru_maxrss * _MAXRSS_BYTES / 1e6, output.read())

@@ -33,7 +33,7 @@ def example(folder: Path) -> None:
     (folder / "taxonomy" / "benchmark.yaml").write_text(json.dumps({"suites": _EXAMPLE_SUITES}))
 
 
-def wholesaler(folder: Path) -> None:
+def wholesaler(folder: Path, parts: int = PARTS) -> None:
     """A parts wholesaler, whose rules filter a large table and compare its columns."""
     taxonomy = folder / "taxonomy"
     taxonomy.mkdir()
@@ -42,7 +42,7 @@ def wholesaler(folder: Path) -> None:
     with (taxonomy / "parts.csv").open("w", newline="") as file:
         table = csv.writer(file)
         table.writerow(["sku", "name", "price", "stock", "weight_kg", "warranty_months", "hazardous"])
-        for number in range(PARTS):
+        for number in range(parts):
             kind = random.choice(["bearing", "valve", "pump", "gasket", "relay", "filter", "coupling", "sensor"])
             table.writerow(
                 [

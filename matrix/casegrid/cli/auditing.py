@@ -69,12 +69,15 @@ def _findings(audit: "Audit", *, details: bool) -> Iterator[str]:
     by_scenario = groupby(audit.unreached, key=lambda rule: rule.scenario)
     unreached = [f"{scenario}: {', '.join(rule.outcome for rule in rules)}" for scenario, rules in by_scenario]
     yield from _section("Outcomes that the suite's cells never reach", unreached, details=details)
-    passes = [
-        f"{free.agent}: {free.scenario}, {free.outcome or 'drafted'} ({free.passed:,} of {count(free.cases, 'case')})"
-        + ("" if free.is_fault else ", where only a judge would look at its words")
-        for free in sorted(audit.free_passes, key=lambda free: not free.is_fault)
-    ]
-    yield from _section("Trivial agents that pass", passes, details=details)
+    passes: dict[bool, list[str]] = {True: [], False: []}
+    for free in audit.free_passes:
+        where = f"{free.scenario}, {free.outcome or 'drafted'} ({free.passed:,} of {count(free.cases, 'case')})"
+        passes[free.is_fault].append(f"{free.agent}: {where}")
+    yield from _section("Trivial agents that pass by doing the wrong thing", passes[True], details=details)
+    if passes[False]:
+        idle = {(free.scenario, free.outcome) for free in audit.free_passes if not free.is_fault}
+        heading = f"Idle agents pass {count(len(idle), 'outcome')} to decline, whose words only a judge can check"
+        yield from _section(heading, passes[False] if details else ["--details lists them"], details=details)
 
 
 def _next_steps(audit: "Audit") -> Iterator[str]:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Unpack
 from casegrid.errors import CasegridError
 from casegrid.generation.options import Options, check_options
 from casegrid.generation.stock import Stock
-from casegrid.project.base import Base
 from casegrid.project.generating import Generating
 from casegrid.project.reviewing import Reviewing
 
@@ -17,11 +16,11 @@ if TYPE_CHECKING:
 _NOT_FOR_FIX = ("seed", "redo", "limit", "batch", "cases", "documents", "questions", "strategy")
 
 
-class Auditing(Base):
+class Auditing(Reviewing, Generating):
     def _audit(self, suite: str, *, to_fix: bool = False) -> "tuple[Audit, list[Addition]]":
         from casegrid.audit.run import Auditor
 
-        with Reviewing(self.root)._stock(suite) as stock:
+        with self._stock(suite) as stock:
             if type(stock) is not Stock:
                 raise CasegridError(f"The suite '{suite}' asks about documents, so it has no rules to audit.")
             if to_fix and any(standing.action not in ("keep", "confirm") for standing in stock.standings):
@@ -44,7 +43,7 @@ class Auditing(Base):
         if not (fix and additions):
             return audit
         before = {case.id for case in self.cases(suite)}
-        report = Generating(self.root)._add_variants(suite, additions, by="audit", **options)
+        report = self._add_variants(suite, additions, by="audit", **options)
         added = [case.id for case in self.cases(suite) if case.id not in before]
         return replace(
             self._audit(suite)[0], added=added, not_added=report.missing if len(added) < len(additions) else {}

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from casegrid.dataset.store import Store
 from casegrid.project.auditing import Auditing
-from casegrid.project.reviewing import Reviewing
 
 if TYPE_CHECKING:
     from casegrid.report.output import Format, ReportFile
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
 _MOST_AUDITED = 5000
 
 
-class Reporting(Reviewing, Auditing):
+class Reporting(Auditing):
     def report(
         self,
         suite: str = "default",
