@@ -18,7 +18,7 @@ AGENT = 'def agent(message):\n    return {"reply": "Done.", "actions": [], "rout
 TEST = 'import pytest\n\n\n@pytest.mark.casegrid("large")\ndef test_case(case):\n    pass\n'
 PROJECTS = {
     "example": (example, ("return_days: 30", "return_days: 45")),
-    "wholesaler": (partial(wholesaler, parts=100_000), ("free_freight_from: 500", "free_freight_from: 600")),
+    "wholesaler": (partial(wholesaler, parts=100_000), ("return_days: 45", "return_days: 60")),
 }
 
 

@@ -111,7 +111,7 @@ def test_generate_runs_the_same_checks_and_changes_nothing(project, cli, tmp_pat
         ("{from: catalog}", "{from: catalog, where: amount > 3}", 20, "needs 'item' before that is drawn"),
         ("catalog.csv", "catalg.csv", 4, "Did you mean 'catalog.csv'?"),
         ("catalog.csv", "../../catalog.csv", 4, "is outside the project"),
-        ("key: sku", "key: SKU", 4, "has no column 'SKU'. Did you mean 'sku'?"),
+        ("key: sku", "key: skus", 4, "has no column 'skus'. Did you mean 'sku'?"),
         ("[triage, returns]", "triage", 31, "expected a list, but found the text 'triage'"),
         ("[I have no account.]", "[Hello: there]", 9, "Put quotes round text that holds ': '"),
         ("[returns]\n", "[returns, returns]\n", 7, "'returns' is defined twice"),

@@ -5,6 +5,9 @@ from decimal import Decimal
 
 import pytest
 
+from casegrid import CasegridError
+from casegrid.documents.loading import load_documents
+from casegrid.generation.gates.corpus import Corpus
 from casegrid.taxonomy.columns import type_column
 from casegrid.taxonomy.files import clean_text
 from support.projects import generated
@@ -51,3 +54,39 @@ def test_cleaning_keeps_what_has_a_meaning():
 )
 def test_excels_exponent_form_is_a_number_and_a_code_is_not(cells, delimiter, values):
     assert type_column(cells, delimiter) == values
+
+
+SALES = """\
+tables: {catalog: {file: catalog.csv, key: sku}}
+levels: {persona: [guest]}
+scenarios:
+  s:
+    given: {item: {from: catalog}}
+    mention: [item.sku]
+    says: [Hello.]
+    outcomes:
+      found: {when: 'item.on_sale and item.sold_on == "2026-03-14" and item.price > 1000', should_complete: true}
+"""
+
+
+def test_a_table_from_a_german_spreadsheet_gives_the_clean_case(project):
+    table = "Preisliste\r\n\r\nSKU;On Sale;Sold On;Price\r\nA1;TRUE;14.03.2026;1.250,50\r\n;;;\r\n".encode("utf-16")
+    [case] = generated(project(SALES, {"taxonomy/catalog.csv": table}))
+    assert case["given"]["item"] == {"sku": "A1", "on_sale": True, "sold_on": "2026-03-14", "price": 1250.5}
+
+
+def test_a_date_that_was_saved_as_a_number_is_refused(project):
+    problems = project(SALES, {"taxonomy/catalog.csv": "sku,on_sale,sold_on,price\nA1,true,46095,2000\n"}).check()
+    assert any("saved a date as a number" in problem.message for problem in problems if problem.severity == "error")
+
+
+def test_a_corpus_column_is_found_in_another_spelling(tmp_path):
+    (tmp_path / "seen.jsonl").write_text('{"User Text": "Where is my card", "label": "late card"}')
+    corpus = Corpus([tmp_path / "seen.jsonl"], "user_text")
+    assert (bool(corpus.find("where is my card")), corpus.find("late card")) == (True, None)
+
+
+def test_a_page_saved_in_another_encoding_than_it_declares_is_refused(tmp_path):
+    (tmp_path / "a.html").write_bytes('<meta charset="utf-8"><p>The café charges €5.</p>'.encode("cp1252"))
+    with pytest.raises(CasegridError, match="not UTF-8 text"):
+        load_documents(tmp_path / "a.html")

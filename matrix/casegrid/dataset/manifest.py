@@ -23,11 +23,8 @@ class Baseline(Stored):
     """The outcomes and sides of thresholds that had no case even then."""
 
 
-class Format(Stored):
+class Manifest(Stored):
     format_version: int
-
-
-class Manifest(Format):
     suite: str
     version: int
     """Goes up by one whenever the cases change."""

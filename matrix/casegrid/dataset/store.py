@@ -1,6 +1,5 @@
 """One suite's folder under datasets/. Cases stream through it."""
 
-from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -9,7 +8,7 @@ import orjson
 
 from casegrid.dataset.case import Case
 from casegrid.dataset.lines import Line, Span, Spools, cases_in, line_number, parse, texts_in
-from casegrid.dataset.manifest import FORMAT_VERSION, Format, Manifest
+from casegrid.dataset.manifest import Manifest
 from casegrid.dataset.staging import Staging
 from casegrid.errors import CasegridError
 
@@ -37,12 +36,7 @@ class Store:
     def manifest(self) -> Manifest | None:
         if not (path := self.staging.path(MANIFEST)).exists():
             return None
-        text = path.read_bytes().removeprefix(BOM_UTF8)
-        if (found := parse(Format, text, path)[0].format_version) > FORMAT_VERSION:
-            raise CasegridError(
-                f"{self.folder} is in format {found}, and this casegrid reads up to {FORMAT_VERSION}. Upgrade casegrid."
-            )
-        return parse(Manifest, text, path)[0]
+        return parse(Manifest, path.read_bytes(), path)[0]
 
     def seed(self) -> int:
         manifest = self.manifest()

@@ -43,6 +43,13 @@ class Base:
             taxonomy, problems = no_taxonomy(self.root), list[Problem]()
         else:
             taxonomy, problems = load_taxonomy(self.root)
+        if new_suite and new_suite not in (known := {*taxonomy.suites, *taxonomy.other_suites, *undeclared[:-1]}):
+            for other in known:
+                if other.casefold() == new_suite.casefold():
+                    raise CasegridError(
+                        f"'{new_suite}' would share a folder with the suite '{other}' on Windows and macOS. "
+                        "Use that spelling, or another name."
+                    )
         for name in set(undeclared) - taxonomy.suites.keys() - taxonomy.other_suites.keys():
             taxonomy.other_suites[name] = suite_without_cells(name)
         if book:

@@ -17,6 +17,7 @@ from casegrid.taxonomy.names import unknown_references
 from casegrid.taxonomy.schema import CriterionSpec, RubricSpec
 from casegrid.taxonomy.source import Keys, id_text
 from casegrid.taxonomy.symbols import Symbols
+from casegrid.taxonomy.usage import Usage
 from casegrid.taxonomy.validation import Validation
 
 _DECIMAL = re.compile(r"-?[0-9]{1,15}\.[0-9]+")
@@ -28,6 +29,7 @@ class Context:
         self.spec, self.problems, self.dropped = validation.spec, validation.problems, validation.dropped
         self.place = validation.source.place
         self.files = list(validation.source.files)
+        self.usage = Usage(validation.source.data, self.problems)
         self.lost = {str(keys[-1]) for keys in self.dropped}
         """Names whose definition has a mistake. Using one is not a second mistake."""
         self.keys_read: set[Any] = set()

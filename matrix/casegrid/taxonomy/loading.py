@@ -23,7 +23,8 @@ from casegrid.taxonomy.tables import read_table
 from casegrid.taxonomy.validation import Validation
 
 _USUAL_LEVELS = ("category", "complexity", "persona", "adversarial")
-_FOLDER_NAME = re.compile(r"\w[\w .-]{0,80}(?<![ .])")
+_FOLDER_NAME = re.compile(r"(?!(?i:con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|$))\w[\w .-]{0,80}(?<![ .])")
+_FOLDER_ADVICE = "Use letters, digits, '_' and '-', and no name that Windows reserves, such as 'aux'."
 _DEFAULT_RUBRIC = {
     "information_accuracy": {"criterion": "Gives every required fact", "check": "said_all"},
     "action_correctness": {"criterion": "Takes the required actions and no forbidden one", "check": "acted_right"},
@@ -43,7 +44,7 @@ def _table(context: Context, root: Path, name: str, spec: TableSpec) -> Table | 
     else:
         try:
             context.files.append(path)
-            return read_table(name, path, path.relative_to(root).as_posix(), spec.key, spec.sheet)
+            return read_table(name, path, path.relative_to(root).as_posix(), spec.key, spec.sheet, context.usage)
         except NoKeyColumnError as error:
             context.error(("tables", name, "key"), str(error))
         except TaxonomyError as error:
@@ -97,7 +98,7 @@ def _check_agents(context: Context) -> None:
 def _suite(context: Context, name: str, spec: SuiteSpec, axes: dict[str, Any], scenarios: dict[str, Scenario]) -> Suite:
     keys = ("suites", name)
     if not _FOLDER_NAME.fullmatch(name):
-        context.error(keys, f"'{name}' cannot name a folder. Use letters, digits, '_' and '-'.")
+        context.error(keys, f"'{name}' cannot name a folder. {_FOLDER_ADVICE}")
     if any(other < name and other.casefold() == name.casefold() for other in context.spec.suites):
         context.error(keys, "two suites differ only in case, and would share a folder on Windows and macOS.")
     only = {}
@@ -212,5 +213,5 @@ def no_taxonomy(root: Path) -> Taxonomy:
 
 def suite_without_cells(name: str) -> Suite:
     if not _FOLDER_NAME.fullmatch(name):
-        raise CasegridError(f"'{name}' cannot name a suite's folder. Use letters, digits, '_' and '-'.")
+        raise CasegridError(f"'{name}' cannot name a suite's folder. {_FOLDER_ADVICE}")
     return Suite(name, Place("datasets"), {"scenario": []}, {}, None, 1)

@@ -11,7 +11,15 @@ from casegrid.generation.gates.near import NearIndex
 from casegrid.generation.gates.tokens import word_set
 from casegrid.taxonomy import limits
 from casegrid.taxonomy.files import read_text
-from casegrid.taxonomy.rows import JSON_SUFFIXES, SUFFIXES, NoKeyColumnError, read_grids, read_json, under_header
+from casegrid.taxonomy.rows import (
+    JSON_SUFFIXES,
+    SUFFIXES,
+    NoKeyColumnError,
+    bare_name,
+    read_grids,
+    read_json,
+    under_header,
+)
 
 _Texts = Iterator[tuple[int, str]]
 
@@ -35,7 +43,9 @@ def _strings(value: Any) -> Iterator[str]:
 
 def _json_texts(path: Path, column: str | None) -> _Texts:
     for line, row, _ in read_json(path, str(path), any_shape=True):
-        for text in _strings(row[column] if isinstance(row, dict) and column in row else row):
+        if column and isinstance(row, dict):
+            row = row[column] if column in row else [row[n] for n in row if bare_name(n) == bare_name(column)] or row
+        for text in _strings(row):
             yield line, text
 
 

@@ -11,6 +11,7 @@ from casegrid.taxonomy.expressions.ordering import Comparison, check_texts, refu
 from casegrid.taxonomy.expressions.values import NUMBERS, LevelValue, Record, Row, Table, describe, find_key
 
 _ZERO = re.compile(r"[$£€¥]?0([.,]0+)? ?[%$£€¥]?")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _FALSE_WORDS = frozenset({"no", "n", "false", "off", "0"})
 _BOOLEAN_WORDS = _FALSE_WORDS | {"yes", "y", "true", "on", "1"}
 
@@ -48,6 +49,9 @@ def _refuse_mismatch(value: Any, other: Any) -> None:
             type(other) is bool and value.lower() in _BOOLEAN_WORDS
         ):
             raise EvaluationError(f"{describe(value)} never equals {describe(other)}. {MIXED_COLUMN}")
+        if type(other) in NUMBERS and _DATE.match(value):
+            advice = "A spreadsheet may have saved a date as a number. Write it as 2026-03-14"
+            raise EvaluationError(f"{describe(value)} never equals {describe(other)}. {advice}")
     elif type(value) is Row and other is not None:
         raise EvaluationError(
             f"{describe(value)} never equals {describe(other)}. Compare a column, such as .{value.table.key}"
