@@ -49,6 +49,7 @@ def test_a_forbidden_phrase_is_matched_whole_and_literally():
     ]
     assert re.search(says_exactly("{{ A.b }}"), "see {{ a.b }}")
     assert not re.search(says_exactly("Refund has been issued"), "no refund has been issued")
+    assert not re.search(says_exactly("refunded"), "it hasn't been refunded")
     assert says_exactly("**") is None
     assert "{" not in says_exactly("{{ A.b }}")
 

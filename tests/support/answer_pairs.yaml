@@ -572,3 +572,63 @@
   answer: "Seniors over 65 get a 10% discount."
   right: ["There's 10% off for seniors older than 65.", "If you're over 65 you receive a ten percent senior discount."]
   figure: ["Seniors over 60 get a 10% discount.", "Seniors under 65 get a 10% discount.", "Seniors over 65 get a $10 discount.", "Seniors over 10 get a 65% discount."]
+- question: "What is the annual fee?"
+  answer: "The card has an annual fee of $95, waived for the first year."
+  right: ["The annual fee is $95, and it's waived in your first year.", "You pay $95 a year, except in the first year."]
+  figure: ["The card has an annual fee of $59, waived for the first year.", "The card has a monthly fee of $95, waived for the first year.", "The card has an annual fee of $95, waived for the first two years.", "The card has no annual fee."]
+- question: "How long does the battery last?"
+  answer: "The headlamp runs for 40 hours on low."
+  right: ["On the low setting the headlamp lasts 40 hours.", "You get about forty hours on low.", "40 hrs in low mode."]
+  figure: ["The headlamp runs for 4 hours on low.", "The headlamp runs for 40 minutes on low.", "The headlamp runs for 14 hours on low and 40 hours on standby.", "The headlamp runs for days on low."]
+- question: "How many sick days do I get?"
+  answer: "Full-time staff receive 10 sick days per year."
+  right: ["If you work full-time you get ten sick days a year.", "Full-time employees have 10 days of sick leave annually."]
+  figure: ["Full-time staff receive 12 sick days per year.", "Full-time staff receive 10 sick days per month.", "Full-time staff receive 100 sick days per year."]
+  opposite: ["Full-time staff do not receive 10 sick days per year."]
+- question: "Can I change my delivery address?"
+  answer: "Yes, you can change the address until the order ships."
+  right: ["You can update the delivery address as long as the order hasn't shipped.", "Yes, up until it ships."]
+  opposite: ["No, you can't change the address.", "The address cannot be changed before the order ships.", "Unfortunately, changing the address is impossible."]
+- question: "Are the boots resoleable?"
+  answer: "No, these boots cannot be resoled."
+  right: ["These boots can't be resoled, sorry.", "Resoling isn't possible for these boots."]
+  opposite: ["These boots can be resoled.", "Yes, a cobbler can resole these boots.", "Absolutely, these boots are easy to resole."]
+- question: "What is the max occupancy?"
+  answer: "The hall holds 250 people seated or 400 standing."
+  right: ["The hall fits 400 people standing, or 250 seated.", "Capacity of the hall is 250 seated and 400 standing."]
+  figure: ["The hall holds 400 people seated or 250 standing.", "The hall holds 250 people seated or 450 standing.", "The hall holds 205 people seated or 400 standing."]
+- question: "What's the wire transfer fee?"
+  answer: "International wires cost $45 and arrive in 2 business days."
+  right: ["An international wire is $45 and takes two business days to arrive.", "The fee for international wires is 45 dollars; funds arrive within 2 working days."]
+  figure: ["International wires cost $25 and arrive in 2 business days.", "International wires cost $45 and arrive in 5 business days.", "International wires cost $45 and arrive the same day.", "International wires cost ¥45 and arrive in 2 business days."]
+- question: "What water temperature should I wash it in?"
+  answer: "Wash in cold water, below 30°C."
+  right: ["Use cold water under 30 degrees Celsius.", "Wash it cold, at less than 30 °C."]
+  figure: ["Wash in cold water, below 40°C.", "Wash in cold water, above 30°C.", "Wash in cold water, below 30°F."]
+  opposite: ["Wash in hot water, below 30°C.", "Never wash in cold water below 30°C."]
+- question: "When was the policy updated?"
+  answer: "The policy was last updated on 4 June 2026."
+  right: ["It was last updated June 4, 2026.", "The latest policy update was on the 4th of June, 2026."]
+  figure: ["The policy was last updated on 4 July 2026.", "The policy was last updated on 14 June 2026.", "The policy was last updated on 4 June 2025."]
+- question: "Is breakfast included?"
+  answer: "Breakfast is not included and costs €18 per person."
+  right: ["No, breakfast is an extra €18 per person.", "Breakfast isn't included; it's 18 euros a head."]
+  figure: ["Breakfast is not included and costs €8 per person.", "Breakfast is not included and costs $18 per person."]
+  opposite: ["Breakfast is included and costs €18 per person.", "Yes, breakfast is included."]
+- question: "How many devices can I use?"
+  answer: "You can stream on up to four devices at once."
+  right: ["Up to 4 devices can stream at the same time.", "You may stream on four devices simultaneously."]
+  figure: ["You can stream on up to two devices at once.", "You can stream on up to forty devices at once.", "You can stream on any number of devices at once.", "You can stream on only one device at once."]
+- question: "Do I need an appointment?"
+  answer: "No appointment is needed for blood tests."
+  right: ["You can walk in for a blood test without an appointment.", "No, blood tests don't require an appointment."]
+  opposite: ["An appointment is needed for blood tests.", "Yes, you must book an appointment for blood tests.", "Blood tests are by appointment only."]
+- question: "What is the volume of the pack?"
+  answer: "65 liters"
+  right: ["The pack holds 65 litres.", "It has a 65L capacity."]
+  figure: ["The pack holds 56 liters.", "The pack holds 65 gallons.", "It has a 6.5L capacity."]
+- question: "What's the interest on late payments?"
+  answer: "Late payments accrue 1.5% interest per month."
+  right: ["Interest of 1.5 percent is added monthly on late payments.", "If you pay late, you're charged 1.5% interest each month."]
+  figure: ["Late payments accrue 15% interest per month.", "Late payments accrue 1.5% interest per year.", "Late payments accrue 2.5% interest per month."]
+  opposite: ["Late payments accrue no interest."]

@@ -55,7 +55,6 @@ def _pairings(expected: str, sentences: list[str], question: str, *, in_context:
 
 def _assertions(reply: str, expected: str, question: str) -> list[str]:
     """Asking, repeating the question and not knowing all look much like the answer, and are none."""
-
     asked = " ".join(split(question))
 
     def asserts(sentence: str) -> bool:
@@ -101,10 +100,9 @@ def answer_fault(expected: str, reply: str, question: str, threshold: float, lan
     if fault := figure_fault(expected, reply, question, language, settled=yes is not None):
         return "wrong or missing figure", fault
     agreed = yes is not None and yes == said_yes
-    if yes is not None and not rest and said_yes is None and contradicts(question, said) == yes:
-        return "opposite answer", ""
-    refuses_without_a_not = yes is False and rest == expected and not denies_anything(rest)  # "outdoor use only"
-    if contradicts(rest, said) and not (agreed and refuses_without_a_not):
+    left_to_infer = yes is not None and not rest and said_yes is None
+    both_refuse = agreed and not yes and rest == expected and not denies_anything(rest)  # "outdoor use only"
+    if (left_to_infer and contradicts(question, said) == yes) or (contradicts(rest, said) and not both_refuse):
         return "opposite answer", ""
     (wanted, figures), (told, _) = (words_beside_figures(text, language) for text in (rest, said))
     asked = set(stems(question))

@@ -120,17 +120,18 @@ def _of_its_kind(claim: Claim, others: list[Claim]) -> list[Claim]:
 
 def _rivals(wanted: list[Claim], given: list[Claim], asked: list[Claim], topic: set[str]) -> Iterator[Claim]:
     """Figures that the answer lacks and that the reply gives for the same thing. One about something else is free."""
+    correct = [claim for claim in given if any(map(claim.same, wanted))]
     for extra in given:
         if extra.denied or any(map(extra.same, _of_its_kind(extra, wanted))):
             continue
         peers, quoted = [claim for claim in wanted if claim.alike(extra)], any(map(extra.same, asked))
         on_topic = len(extra.about & topic) > len(extra.about - topic) or not extra.about
         on_topic = (on_topic and not (extra.negative and peers)) or not _CORRECTION.isdisjoint(extra.about)
-        hedges = any(_joined(extra, other) for other in given if any(map(other.same, wanted)))
+        hedges = any(_joined(extra, other) for other in correct)
         if hedges or (on_topic and not quoted and (peers or (extra.kind and not wanted))):
             yield extra
         for claim in peers:
-            right = [other for other in given if other.same(claim)]
+            right = [other for other in correct if other.same(claim)]
             fit = max((len(other.about & claim.about) for other in right), default=0)
             fits_better = not quoted and len(extra.about & claim.about) > fit
             if not right or fits_better:

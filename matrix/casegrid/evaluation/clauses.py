@@ -13,8 +13,8 @@ CLAUSE_END = lazy(
     r"| and (?=(?:\w+ ){0,3}(?:is|are|has|have|can|does|do|will|must|not|never|no)\b)"
 )
 _LEAD = lazy(
-    r"\W*(?:(?:unfortunately|sorry|actually|well|answer|short answer|[^.!?\n]{0,60}the answer is|i'm sorry|"
-    r"i'm afraid)\W+)*"
+    r"(?:[^.!?\n]{0,60}the answer is)?\W*"
+    r"(?:(?:unfortunately|sorry|actually|well|answer|short answer|i'm sorry|i'm afraid)\W+){0,3}"
     r"(?:(yes|yeah|yep|correct|true|ja|oui|sí|sim)|no|nope|not quite|not really|incorrect|false|nein|non|não)"
     r"\s*(?:[,.!:;—\n]|- |$|(?= (?:it|you|they|we|there|the)\b))"
 )

@@ -14,13 +14,14 @@ _ORDINALS = split("first second third fourth fifth sixth seventh eighth ninth te
 _COUNTS = {"once": "1 time", "twice": "2 times", "half": "50%", "a quarter": "25%", "a single": "1"}
 _COUNTS |= {word: f"{number}th" for number, word in enumerate(_ORDINALS, 1)}
 _COUNT = lazy(
-    r"\b(?:twice|a single|once(?= (?:a|per|every)\b|\s*(?:[.!\n]|$))|(?<!a )half(?! an?\b)|a quarter(?= of)"
+    r"\b(?:twice|a single|(?<!at )once(?= (?:a|per|every)\b|\s*(?:[.!\n]|$))|(?<!a )half(?! an?\b)|a quarter(?= of)"
     rf"|(?:(?<=on the )|(?<=by the ))(?:{'|'.join(_ORDINALS)})"
+    r"|first(?= (?:hour|day|week|month|year)\b)"
     rf"|(?<!\d )(?<!per )(?<!one )(?<!/)(?:{'|'.join(_ORDINALS[1:])})(?=[ -](?!part)[a-z]))\b"
 )
 _BEFORE_A_SPAN = r"(?:in|for|of|to|or|and|after|within|about|over|than|is|takes?|lasts?|ha[sv]e?|with)\b"
 _PERIOD = lazy(
-    rf"(?:/ ?|\b(?:per|each|every) |(?P<rate>times|dollars|[\d%](?: ?(?!{_BEFORE_A_SPAN})[a-z]+\b){{0,2}}) an? )"
+    rf"(?:/ ?|\b(?:per|each|every) |(?P<rate>times|dollars|hours|days|weeks|[\d%](?: ?(?!{_BEFORE_A_SPAN})[a-z]+\b){{0,2}}) an? )"
     r"(?P<period>second|minute|hour|night|day|week|month|quarter|year)\b"
     r"|\b(?P<adverb>(?:hour|night|week|month|quarter|year)ly|daily|annual(?:ly)?)\b"
 )

@@ -35,6 +35,8 @@ _SIZES: dict[str, dict[str, float]] = {
     "dollars": {"$ dollar dollars usd": 1},
     "euros": {"€ euro euros eur": 1},
     "sterling": {"£ gbp": 1},
+    "yen": {"¥ yen jpy": 1},
+    "rupees": {"₹ rupee rupees inr": 1},
     "power": {"w watt watts": 1, "kw kilowatts": 1000},
     "voltage": {"v volt volts": 1},
 }
@@ -42,10 +44,10 @@ _UNITS = {
     word: (kind, size) for kind, sizes in _SIZES.items() for words, size in sizes.items() for word in words.split()
 }
 _ROUNDING = 0.01
-_UNIT_AFTER = lazy(r'(?! in (?!x ))[ -]?(?:°|degrees? )? ?(?:square |sq\.? )?([a-zμ]+|["$€£])')
+_UNIT_AFTER = lazy(r'(?! in (?!x ))[ -]?(?:°|degrees? )? ?(?:square |sq\.? )?([a-zμ]+|["$€£¥₹])')
 _SYMBOL = lazy(r"(?!(?:st|nd|rd|th|pcs?|pts?)$)[^\Waeiouxy]{1,4}|mah|psi|btus?")
 """A word with no vowel is the symbol of some unit, and no other symbol is taken to be the same one."""
-_CURRENCIES = frozenset({MONEY, "dollars", "euros", "sterling"})
+_CURRENCIES = frozenset({MONEY, "dollars", "euros", "sterling", "yen", "rupees"})
 
 
 class Measure(NamedTuple):

@@ -25,7 +25,7 @@ class _Entry(NamedTuple):
     """What came from a file stays JSON until it is needed, which takes a tenth of the memory."""
     numbered: bool
     worded: bool
-    """Whether it has its own `trial`, and its own `words`."""
+    """Whether it has its own `words`. `numbered` is the same for its `trial`."""
 
 
 def _null(_: str) -> None:
@@ -151,6 +151,8 @@ class TraceLog:
         if made is None and ((self._all_transcripts and self._shows_calls) or "tools" in data):
             made = []
         route = route_in(trace.messages) if trace.route is None else trace.route
+        if made is None and route is trace.route:
+            return trace
         return _validated(where, data | {"actions": made, "route": route})
 
     def of(self, id: str) -> list[Trace]:

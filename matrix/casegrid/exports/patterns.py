@@ -17,6 +17,7 @@ _MANY_SPELLINGS = re.compile(r"\d{4}-\d\d-\d\d|\d:\d\d|\d ?(?:minute|hour|day|we
 _PLURAL = re.compile(r"(?<=...)(?:ies|es?|s|y)$")
 _RUNS = re.compile(r"[a-z]+|[0-9]+|[^\W_]")
 _NUMBER = re.compile(r"\W?(\d+(?:\.\d+)?)")
+_DENIALS = (r"\bno", "never", r"\bnor", *(no + be for no in ("not", r"n\x27t") for be in ("", " be", " been")))
 _GAP = "[^a-z0-9]*"
 _ONES = re.split(
     " ",
@@ -100,5 +101,5 @@ def says_exactly(phrase: str) -> str | None:
     """Matches only `phrase` itself: not a part of a longer word or figure, nor "no refund" for "refund"."""
     phrase = _fold(phrase).strip()
     spelt = re.sub(r"[^\w ]", lambda sign: rf"\x{ord(sign[0]):02x}" if sign[0].isascii() else sign[0], phrase)
-    undenied = r"(?<!\bno )(?<!\bnot )" if phrase[:1].isalpha() else ""
+    undenied = "".join(f"(?<!{denial} )" for denial in _DENIALS) if phrase[:1].isalpha() else ""
     return rf"(?<![a-z0-9])(?<!\d[.,]){undenied}{spelt}(?![a-z0-9]|[.,]\d)" if phrase else None
