@@ -21,7 +21,8 @@ _COUNT = lazy(
 )
 _BEFORE_A_SPAN = r"(?:in|for|of|to|or|and|after|within|about|over|than|is|takes?|lasts?|ha[sv]e?|with)\b"
 _PERIOD = lazy(
-    rf"(?:/ ?|\b(?:per|each|every) |(?P<rate>times|dollars|hours|days|weeks|[\d%](?: ?(?!{_BEFORE_A_SPAN})[a-z]+\b){{0,2}}) an? )"
+    r"(?:/ ?|\b(?:per|each|every) "
+    rf"|(?P<rate>times|dollars|hours|days|weeks|[\d%](?: ?(?!{_BEFORE_A_SPAN})[a-z]+\b){{0,2}}) an? )"
     r"(?P<period>second|minute|hour|night|day|week|month|quarter|year)\b"
     r"|\b(?P<adverb>(?:hour|night|week|month|quarter|year)ly|daily|annual(?:ly)?)\b"
 )
