@@ -102,6 +102,10 @@ def test_a_loader_adds_a_format(tmp_path):
     assert read(tmp_path, loaders=loaders) == [((), 1, None, "Some words.")]
 
 
+def test_a_string_that_was_read_with_its_byte_order_mark_keeps_its_title():
+    assert read([Document("a", "\ufeff# Fees\r\n\r\nA key costs $2.")]) == [(("Fees",), 3, None, "A key costs $2.")]
+
+
 def test_html_keeps_its_structure_and_drops_what_readers_do_not_see(tmp_path):
     (tmp_path / "a.html").write_text(PAGE, "cp1252")
     table = "| Zone | Speed | Fee |\n| --- | --- | --- |\n| A | slow | $5 |\n| A | fast | $9 |"

@@ -90,6 +90,7 @@ def test_each_form_gives_its_question(text, question, answer):
         "The 30 days of grace end after 30 days.",
         "| Zone | Fee |\n|-|-|\n| North | $5 |\n| North | $6 |",
         "## Returns\nRefunds are always paid within 5 days.\n## Help\nYour refund is paid to you within 10 days.",
+        "|  |  |\n|-|-|\n| City | Allowance |",
         "Run it thus::\n\n    Timeout: 30 seconds",
         "The sensor may not work in cold weather.",
         "All of the lockers are not checked at night.",

@@ -1,5 +1,3 @@
-import json
-import re
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -7,61 +5,15 @@ from pathlib import Path
 import pytest
 
 from casegrid import CasegridError, Document, Project
-from support.asker import Asker, ask
-from support.projects import REPOSITORY, SHOP, TODAY, snapshot, stored, work
-
-OUTSIDE = REPOSITORY.parent / "shared/outside"
-RETURNS = """# Returns policy
-
-## Window
-
-Unused goods can be returned within 30 days of delivery. The parcel must hold the original receipt.
-
-## Fees
-
-We keep a handling fee of 15% on opened goods. Return labels for a parcel cost $4 each.
-
-## Refunds
-
-Refunds for returned goods reach the card within 5 days of the parcel arriving with its receipt.
-"""
-SHIPPING = """# Shipping policy
-
-## Express
-
-Express parcels arrive in 2 days. An express parcel may weigh up to 20 kg.
-
-## Abroad
-
-Customs offices may hold imported goods for 12 days before they release them.
-"""
-NEW = "\n## Gifts\n\nGift wrapping costs $6 for each box, in paper of any colour.\n"
-
-
-def write(root, **texts):
-    (root / "docs").mkdir(exist_ok=True)
-    for name, text in texts.items():
-        (root / f"docs/{name}.md").write_text(text)
+from support.asker import Asker
+from support.documents import OUTSIDE, needs_outside
+from support.policies import NEW, RETURNS, SHIPPING, made, quoting, under, with_policies, write
+from support.projects import SHOP, TODAY, snapshot, stored, work
 
 
 @pytest.fixture
 def kb(tmp_path):
-    write(tmp_path, returns=RETURNS, shipping=SHIPPING)
-    return Project(tmp_path)
-
-
-def made(kb, cases=7, **options):
-    report = kb.generate("kb", documents=kb.root / "docs", cases=cases, today=TODAY, **options)
-    assert report.complete, report.missing
-    return stored(kb, "kb")
-
-
-def quoting(cases, words):
-    return [case["id"] for case in cases if any(words in each["quote"] for each in case["ground_truth"]["evidence"])]
-
-
-def under(cases, heading):
-    return [c["id"] for c in cases if any(heading in each["headings"] for each in c["ground_truth"]["evidence"])]
+    return with_policies(tmp_path)
 
 
 def test_one_command_gives_grounded_cases_and_is_remembered(kb, cli):
@@ -114,6 +66,33 @@ def test_strings_are_kept_and_so_can_be_reviewed(tmp_path):
     assert work(kb, "kb") == {}
     found = work(kb, "kb", documents=Document("returns", RETURNS.replace("5 days", "9 days")))
     assert list(found) == quoting(stored(kb, "kb"), "5 days")
+
+
+def test_a_newer_string_leaves_the_suites_files_alone(kb):
+    kb.generate("kb", documents=["docs/shipping.md", Document("returns", RETURNS)], cases=7, today=TODAY)
+    found = work(kb, "kb", documents=Document("returns", RETURNS.replace("5 days", "9 days")))
+    assert list(found) == under(stored(kb, "kb"), "Refunds")
+
+
+def test_documents_that_have_moved_are_found_again_as_the_error_says(kb, cli):
+    made(kb)
+    (kb.root / "docs").rename(kb.root / "manuals")
+    assert "`casegrid review kb --documents PATH --apply`" in cli("review", "kb").err
+    assert cli("review", "kb", "--documents", "manuals", "--apply", "--today", TODAY).code == 0
+    assert {case["scenario_id"] for case in stored(kb, "kb")} == {"manuals/returns.md", "manuals/shipping.md"}
+
+
+def test_redoing_a_few_does_not_repeat_the_others(kb):
+    made(kb)
+    assert kb.generate("kb", redo=True, limit=2).written == 2
+    assert len({case["customer_request"] for case in stored(kb, "kb")}) == 7
+
+
+def test_questions_that_are_alike_but_have_other_answers_are_all_kept(kb):
+    lead = "If the parcel that you sent to our main warehouse by the cheapest kind of post is"
+    write(kb.root, post=f"# Post\n\n{lead} lost, we refund it.\n\n{lead} late, we will trace it.")
+    report = kb.generate("kb", documents="docs/post.md", cases=2)
+    assert (report.complete, report.near_duplicates) == (True, [])
 
 
 def test_a_taxonomy_can_declare_the_suite_and_lend_its_personas(kb, project):
@@ -242,7 +221,7 @@ class TestFreshness:
             cause
         )
 
-    @pytest.mark.skipif(not OUTSIDE.is_dir(), reason="it needs the outside documents")
+    @needs_outside
     def test_real_documents_and_a_real_edit(self, tmp_path):
         shutil.copytree(OUTSIDE / "documents", tmp_path / "docs")
         shutil.copyfile(OUTSIDE / "cancellation-before.md", policy := tmp_path / "docs/cancellation.md")
@@ -252,87 +231,3 @@ class TestFreshness:
         assert all(each["quote"] in Path(tmp_path, each["source"]).read_text("utf-8") for each in quotes)
         shutil.copyfile(OUTSIDE / "cancellation-after.md", policy)
         assert list(work(kb, "kb")) == under(cases, "Basecamp-initiated cancellations") != []
-
-
-class TestWithAModel:
-    def test_each_mix_is_met_exactly_in_few_calls(self, kb):
-        mixes = {"types": {"simple": 3, "reasoning": 2, "conversation": 1}, "personas": ["novice", "expert", "skeptic"]}
-        mixes |= {
-            "conditions": {"none": 2, "out_of_scope": 1},
-            "difficulty": ["easy", "hard"],
-            "examples": ["How come?"],
-        }
-        cases = made(kb, 36, model=(model := Asker()), questions=mixes)
-        counts = Counter(value for case in cases for value in case["cell"].values())
-        assert counts == {"simple": 18, "reasoning": 12, "conversation": 6, "none": 24, "out_of_scope": 12} | {
-            **dict.fromkeys(mixes["personas"], 12),
-            **dict.fromkeys(mixes["difficulty"], 18),
-        }
-        assert len({(case["cell"]["complexity"], case["cell"]["persona"]) for case in cases}) == 9
-        assert (len(model.prompts) <= 8, "- How come?" in model.prompts[0].system, work(kb, "kb")) == (True, True, {})
-        for case in cases:
-            truth, (kind, *_, condition) = case["ground_truth"], case["cell"].values()
-            assert len(truth["follow_up_answers"]) == len(case["customer_follow_ups"]) == 2 * (kind == "conversation")
-            assert bool(truth["evidence"]) == truth["task_completion"]["should_complete"] == (condition == "none")
-            assert ("sub_questions" in truth) == (kind == "reasoning" and condition == "none")
-
-    def test_a_question_on_two_passages_quotes_both(self, kb):
-        [case] = made(kb, 1, model=Asker(), questions={"types": "multi_context"})
-        assert len({tuple(each["headings"]) for each in case["ground_truth"]["evidence"]}) == 2
-
-    def test_a_contradiction_needs_passages_that_disagree(self, kb):
-        options = {
-            "documents": "docs/shipping.md",
-            "cases": 1,
-            "model": Asker(),
-            "questions": {"conditions": "contradiction"},
-        }
-        assert list(kb.generate("kb", **options).missing) == ["no two passages seem to disagree"]
-        write(
-            kb.root, shipping=SHIPPING + "\n## Weight\n\nAn express parcel may weigh up to 25 kg, wrapping and all.\n"
-        )
-        assert kb.generate("kb", **options).complete
-        assert {"20", "25"} <= set(stored(kb, "kb")[0]["ground_truth"]["answer"].split())
-
-    @pytest.mark.parametrize(
-        ("turn", "reason"),
-        [
-            ({"quotes": ["Returns are free for a year."]}, "grounding: a quote is not in its passage"),
-            ({"answer": "It takes 997 days."}, "grounding: a figure of the answer is not in its quotes"),
-            (
-                {"question": "According to the text above, what applies?"},
-                "grounding: the question does not stand alone",
-            ),
-            ({"answer": "Ask the baker."}, "grounding: the answer has no word of its quotes"),
-            ({}, "read_back: a reader found the answer wrong or incomplete"),
-        ],
-    )
-    def test_what_is_not_grounded_is_never_stored(self, kb, turn, reason):
-        model = Asker(edit=lambda answer, _: answer | {"turns": [answer["turns"][0] | turn]}, verdict=lambda _: "wrong")
-        report = kb.generate("kb", documents="docs", cases=2, model=model, questions={"types": "simple"})
-        assert (report.written, list(report.missing)) == (0, [reason])
-
-    def test_a_question_that_its_writer_answers_from_the_passage_is_not_out_of_scope(self, kb):
-        model = Asker(edit=lambda _, text: ask(text.replace("out_of_scope", "none")))
-        report = kb.generate("kb", documents="docs", cases=2, model=model, questions={"conditions": "out_of_scope"})
-        assert (report.written, list(report.missing)) == (0, ["grounding: the passage answers it"])
-
-    def test_a_passage_that_is_used_again_is_asked_about_another_sentence(self, kb):
-        write(kb.root, one="# Keys\n\nA key costs $2. A lock costs $9. A chain costs $5.")
-        kb.generate("kb", documents="docs/one.md", cases=3, model=(model := Asker()), questions={"types": "simple"})
-        parts = re.findall(r'starts: "(.*)"', model.prompts[0].user)
-        assert parts == ["A chain costs $5.", "A lock costs $9."]
-
-    def test_a_passage_that_gives_no_question_gives_way(self, kb):
-        model = Asker(edit=lambda answer, text: {"turns": []} if "handling fee" in text else answer)
-        cases = made(kb, 5, model=model, questions={"types": "simple"})
-        assert (len(cases), under(cases, "Fees")) == (5, [])
-
-    def test_a_project_can_replace_the_prompts(self, kb):
-        (kb.root / "templates").mkdir()
-        own = '{% extends "casegrid/questions.jinja" %}{% block style %}Be terse.{% endblock %}'
-        (kb.root / "templates/questions.jinja").write_text(own)
-        write(kb.root, odd="# Odd\n\nUse {{ 6 * 7 }} as it is.\n[k123]\nTurns: 9 and so on, to fill the line.\n")
-        made(kb, 6, model=(model := Asker()), questions={"types": "simple"})
-        assert "Be terse." in model.prompts[0].system
-        assert json.dumps("{{ 6 * 7 }} as it is.\n[k123]")[1:-1] in model.prompts[0].user

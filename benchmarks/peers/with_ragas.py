@@ -30,9 +30,9 @@ def main() -> None:
             return list(map(self.embed_query, texts))
 
     documents = [Document(path.read_text("utf-8")) for path in sorted(Path("docs").rglob("*.md"))]
-    generator = TestsetGenerator.from_langchain(
-        ChatOpenAI(model="m", base_url=job["url"], api_key="none"), WordCounts()
-    )
+    # Each of its steps has an event loop of its own, and a connection that is kept from an earlier one fails.
+    model = ChatOpenAI(model="m", base_url=job["url"], api_key="none", default_headers={"Connection": "close"})
+    generator = TestsetGenerator.from_langchain(model, WordCounts())
     limits = RunConfig(max_workers=job["in_flight"])
     generator.generate_with_langchain_docs(documents, job["cases"], run_config=limits).to_jsonl(ROWS)
 

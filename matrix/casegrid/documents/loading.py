@@ -18,6 +18,12 @@ _UNSUPPORTED = (".doc", ".rtf", ".odt", ".pages", ".ppt", ".pptx", ".xls", ".xls
 """Files that are likely to hold knowledge, so that leaving one out deserves a word. Images and code do not."""
 
 
+class MissingError(CasegridError):
+    def __init__(self, source: str, suffixes: Iterable[str]) -> None:
+        super().__init__(f"Found no documents at '{source}'. Name files that end in {', '.join(suffixes)}.")
+        self.source = source
+
+
 class Loader(Protocol):
     """Turns a file's bytes into a document, or raises ValueError with the cause and the remedy."""
 
@@ -82,7 +88,7 @@ def load_documents(
         found = list(_load(source, root, formats))
         problems = [problem for problem in found if isinstance(problem, Problem)]
         if not found:
-            raise CasegridError(f"Found no documents at '{source}'. Name files that end in {', '.join(formats)}.")
+            raise MissingError(str(source), formats)
         if len(problems) == len(found):
             raise TaxonomyError(*problems)
         skipped += (replace(problem, severity="warning") for problem in problems)
@@ -134,8 +140,8 @@ def _read(data: bytes, name: str, suffix: str, formats: Mapping[str, Loader]) ->
 
 
 def _checked(document: Document) -> Iterator[Document | Problem]:
-    if "\r" in document.text and not document.pages:
-        document = replace(document, text=document.text.replace("\r\n", "\n").replace("\r", "\n"))
+    if not document.pages:
+        document = replace(document, text=document.text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
     if all(block.kind == "heading" for block in document.blocks):
         yield Problem(Place(document.source), "this file is empty, or has only headings. Add text or remove it.")
         return

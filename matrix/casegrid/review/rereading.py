@@ -8,6 +8,7 @@ from casegrid.dataset.changes import Change
 from casegrid.documents.document import Passage
 from casegrid.documents.selection import askable
 from casegrid.generation.questions.assessing import GONE, place_of
+from casegrid.generation.questions.craft import USED_UP
 from casegrid.generation.questions.library import Ground
 from casegrid.generation.questions.planning import NO_MODEL, needs_two
 from casegrid.generation.questions.stock import QuestionStock
@@ -83,11 +84,9 @@ class _Rereader:
             self._rewrite(slot, case)
         self._add_for_new_passages()
         for slot in slots:
-            if (
-                slot.name in stock.placed
-                or slot.name in stock.rejected
-                or stock.was_missing.get(slot.name, "").startswith(GONE)
-            ):
+            reason = stock.was_missing.get(slot.name, "")
+            closed = reason.startswith(GONE) or (reason == USED_UP and not stock.library.has_changed)
+            if closed or slot.name in stock.placed or slot.name in stock.rejected:
                 continue
             if isinstance(givens := stock.craft.draw(slot, by_model=stock.wants_model(slot)), str):
                 self._revision.fail(slot, givens)

@@ -28,6 +28,9 @@ _IDIOM = re.compile(
 _PLACED = re.compile(r"\b(?:stored|located|kept|hosted|saved|held|found|listed|available|set forth|find .*|view .*) $")
 _MANNER = re.compile(r"in an? \w+ (?:manner|way)|on an? [^,]{1,40} basis")
 _GOES_ON = re.compile(r"\b(?:and|but) (?:(?:\S+ ){1,3}(?:is|are|will|can|may|must)\b|[a-z]+s (?:the|an?|one) )")
+_PEOPLE = re.compile(
+    rf"(?:{_DETERMINER})?(?:(?:any|every)one|people|staff|(?:user|customer|employee|member)s?)(?:$| who| \w+ed )"
+)
 _ANSWER_WORDS = 25
 
 
@@ -58,7 +61,8 @@ def _after_preposition(clause: Clause, rest: str) -> Iterator[Asked]:
     if preposition in ("in", "at", "on") and _PLACED.search(act):
         yield Asked("term", f"{clause.front}where {clause.inverted(act)}", f"{preposition} {answer}", Rank.PLAIN)
     elif preposition != "at" and not _MANNER.match(f"{preposition} {answer}"):
-        yield Asked("term", f"{clause.front}what {clause.inverted(act + preposition)}", answer, Rank.PLAIN)
+        word = "who" if _PEOPLE.match(answer) else "what"
+        yield Asked("term", f"{clause.front}{word} {clause.inverted(act + preposition)}", answer, Rank.PLAIN)
 
 
 def from_parts(clause: Clause) -> Iterator[Asked]:

@@ -43,7 +43,7 @@ def from_section(document: Document, headings: Sequence[str], blocks: Sequence[B
     start, end = blocks[0].body, blocks[-1].end
     if headings and len(blocks) == 1 and blocks[0].kind == "paragraph" and _ATTRIBUTE.fullmatch(headings[-1]):
         value = plain(document.text[start:end])
-        if len(value.split()) <= 5 and ":" not in value:
+        if len(value.split()) <= (3 if value.endswith(".") else 5) and ":" not in value:
             yield from _value(document, headings[:-1], (), headings[-1], value, start, end)
 
 
@@ -84,7 +84,8 @@ def from_table(document: Document, headings: Sequence[str], leads: Sequence[str]
         if len(row) != len(header) or named[tuple(naming)] > 1 or not all(0 < len(c.split()) <= 12 for c in naming):
             continue
         if len(row) == 2 and header[1].lower() in ("", "value", "specification", "details"):
-            yield from _value(document, headings, leads, row[0].rstrip(":"), row[1], start, end)
+            if header[1] or row is not rows[0] or re.search(r"\d", row[1]):  # or it may be a header that is not marked
+                yield from _value(document, headings, leads, row[0].rstrip(":"), row[1], start, end)
             continue
         key = " and ".join(_row_name(name, cell) for name, cell in zip(header, naming, strict=False))
         for name, cell in zip(header[width:], row[width:], strict=True):

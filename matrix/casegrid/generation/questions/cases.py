@@ -37,4 +37,4 @@ def answered(turns: Sequence[tuple[str, str]], basis: Basis, *, in_scope: bool =
 
 def extracted(question: Question) -> Words:
     basis = Basis([Ground(question.passage, question.quote)], question.id)
-    return answered([(question.question, question.answer)], basis)
+    return answered([(question.question, question.answer)], basis, kind=question.kind)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
+from casegrid.documents.quotes import fingerprint
 from casegrid.generation.cases import assemble
 from casegrid.generation.craft import Craft, Reader, Writer
 from casegrid.generation.gates.rejection import Rejection
@@ -20,6 +21,7 @@ from casegrid.taxonomy.model import Taxonomy
 from casegrid.taxonomy.schema import DocumentsSpec
 
 _A_MODEL = "a model (--endpoint URL --model NAME)"
+USED_UP = f"the documents give no more questions without {_A_MODEL}"
 
 
 def noted(case: Json, basis: Basis, library: Library) -> Json:
@@ -61,7 +63,7 @@ class QuestionCraft(Craft):
             return self.drawer.givens(slot.cell)
         if question := self.drawer.question():
             return {"question": question}
-        return f"the documents give no more questions without {_A_MODEL}"
+        return USED_UP
 
     def job(self, id: str, slot: Slot, *, by_model: bool) -> Job | str:
         givens = self._pinned.get(slot.name) or self.draw(slot, by_model=by_model)
@@ -83,10 +85,12 @@ class QuestionCraft(Craft):
         return None
 
     def kin(self, truth: Json | None, job: Job | None = None) -> str:
-        """Questions on one document can be duplicates if they have much the same answer."""
+        """Questions on one document can be duplicates if they have the same answer or, from a model, its figures."""
         truth = truth or {}
         sources = [each["source"] for each in truth.get("evidence", ())[:1]]
-        return repr([sources, sorted(figure.values for figure in Speech(truth.get("answer") or "").figures)])
+        answer = truth.get("answer") or ""
+        figures = sorted(figure.values for figure in Speech(answer).figures)
+        return repr([sources, fingerprint(answer) if "kind" in truth else figures])
 
     def case(self, job: Job, words: Words, provenance: Json, due_on: date) -> Json:
         assert isinstance(words.basis, Basis)

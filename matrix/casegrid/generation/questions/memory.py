@@ -56,12 +56,17 @@ def _sources(sources: Source | Iterable[Source], root: Path) -> tuple[list[str],
 def updated(
     memory: Memory, declared: DocumentsSpec | None, options: Mapping[str, Any], root: Path
 ) -> tuple[Memory, DocumentsSpec]:
-    """The taxonomy's declaration, or else what is remembered, with the options of this call."""
+    """The taxonomy's declaration, or else what is remembered, with the options of this call.
+
+    Newer forms of the documents that are stored leave the suite's files and folders as they are.
+    """
     asked = dict(options.get("questions") or {})
     asked |= {"cases": options["cases"]} if options.get("cases") else {}
     texts = [] if declared else memory.texts
     if options.get("documents"):
-        asked["sources"], texts = _sources(options["documents"], root)
+        names, texts = _sources(options["documents"], root)
+        only_copies = not names and {text.source for text in texts} <= {text.source for text in memory.texts}
+        asked["sources"] = memory.suite.get("sources", []) if only_copies else names
     if declared and asked:
         raise CasegridError(f"The taxonomy declares this suite, so set its '{min(asked)}' there.")
     settings = (declared.model_dump(exclude_unset=True) if declared else memory.suite) | asked

@@ -7,6 +7,8 @@ from typing import Any
 import orjson
 
 from casegrid.dataset.store import DOCUMENTS, Store
+from casegrid.documents.loading import MissingError
+from casegrid.errors import CasegridError
 from casegrid.generation.questions.assessing import QuestionAssessor
 from casegrid.generation.questions.craft import QuestionCraft
 from casegrid.generation.questions.drawing import Drawer
@@ -28,7 +30,16 @@ class Shelf:
         self.memory, self.spec = updated(recall(store), suite.documents, options, taxonomy.root)
         self.seed = store.seed() if options.get("seed") is None else options["seed"]
         self.taxonomy = as_taxonomy(taxonomy, self.spec)
-        self.library = Library(self.spec, self.memory, taxonomy.root, self.seed)
+        try:
+            self.library = Library(self.spec, self.memory, taxonomy.root, self.seed)
+        except MissingError as error:
+            if suite.documents or options.get("documents"):
+                raise
+            command = f"casegrid review {suite.name} --documents PATH --apply"
+            raise CasegridError(
+                f"The suite '{suite.name}' asks about '{error.source}', where there are no documents now. "
+                f"If they have moved, name all of its documents: `{command}`."
+            ) from None
         self.assessor = QuestionAssessor(self.taxonomy, suite, self.library)
 
 
@@ -43,6 +54,9 @@ class QuestionStock(Stock):
         self.craft: QuestionCraft = QuestionCraft(self.taxonomy, shelf.spec, self.library, self.drawer)
         for case in self.store.rejected():
             self.craft.avoid(case.model_dump())
+        if options.get("redo") and options.get("limit"):  # most of them will stay
+            for stored in self.read(standing.entry for standing in self.standings):
+                self.craft.avoid(stored)
 
     def fresh_plan(self) -> Plan:
         plan = Plan(Matrix(self.taxonomy, suite_without_cells(self.suite.name)), self.book, self.seed)
