@@ -91,6 +91,8 @@ def test_each_form_gives_its_question(text, question, answer):
         "| Zone | Fee |\n|-|-|\n| North | $5 |\n| North | $6 |",
         "## Returns\nRefunds are always paid within 5 days.\n## Help\nYour refund is paid to you within 10 days.",
         "|  |  |\n|-|-|\n| City | Allowance |",
+        "## Changelog\n\n### Fixes\n\n- Do not evaluate the annotations of a model",
+        "## v2.1.0 (2024-11-06)\n\nThe cache expires in 5 days.",
         "Run it thus::\n\n    Timeout: 30 seconds",
         "The sensor may not work in cold weather.",
         "All of the lockers are not checked at night.",

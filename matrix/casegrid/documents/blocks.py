@@ -14,7 +14,6 @@ _OPENING = re.compile(
     r"|(?P<rule>(?:={3,}|(?:[-*_] ?){3,})\s*$)|(?P<item>[-*+•◦▪]|\d{1,3}[.)])\s+"
     r"|(?P<divider>(?=.*\|)[|: \t]*+-[-|: \t]*$))?"
 )
-_LITERAL = re.compile(r"\.\. (?:code|sourcecode|image|\|)|(?!\.\. )(?s:.*)[^:]::$")
 _SENTENCE_END = re.compile(
     r"""((?<![.!?])[.!?]++[*_"'\u201d\u2019)\]]*+)\s+(?=[*_"'\u201c\u2018(\[`]*+(\w))|([\u3002\uff01\uff1f]+)\s*"""
 )
@@ -36,7 +35,11 @@ def _is_literal(text: str, last: Block) -> bool:
     """Whether indented lines after this block are code, as reStructuredText marks it."""
     if last.kind == "code":
         return text[last.start].isspace()
-    return last.kind == "paragraph" and not last.depth and bool(_LITERAL.match(text, last.start, last.end))
+    if last.kind != "paragraph" or last.depth:
+        return False
+    if text.startswith(".. ", last.start):
+        return text.startswith(("code", "sourcecode", "image", "|"), last.start + 3)
+    return text.endswith("::", last.start, last.end)
 
 
 def read_blocks(text: str) -> list[Block]:

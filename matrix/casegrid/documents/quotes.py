@@ -7,7 +7,7 @@ from hashlib import blake2b
 from casegrid.taxonomy.files import clean_text
 
 _TARGET = r"\](?:\((?:[^()\n]|\([^()\n]*\)){0,500}\)|\[[a-zA-Z][\w -]*\]|(?<=[^\[]\])\[\])"
-_TAG = r"</?(?:a|b|i|u|p|em|strong|br|span|div|sup|sub|img|kbd|code|details|summary)\b[^<>]{0,500}>"
+_TAG = r"</?(?i:a|b|i|u|p|em|strong|br|span|div|sup|sub|img|kbd|code|details|summary)\b[^<>]{0,500}>"
 _HAN = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(
     rf"{_TARGET}|{_TAG}|^[ \t>]*+(?:\d{{1,3}}[.)](?= )|\+(?= ))|^[ \t]*+>[ >]*"
@@ -34,6 +34,8 @@ def _fold(token: str) -> str:
 
 
 def substance(text: str) -> list[str]:
+    if text.isascii():  # folding it whole is much faster
+        return list(filter(None, _TOKEN.findall(text.lower())))
     return [_fold(token) for token in _TOKEN.findall(text) if token]
 
 

@@ -27,6 +27,10 @@ def heading_text(text: str, block: Block) -> str:
     return plain(re.sub(r" #+$| \{#[\w-]+\}$", "", text[block.body : block.end])).rstrip(": ¶")
 
 
+def _has_words(text: str) -> bool:
+    return any(map(str.isalpha, text)) and not text.startswith(("![", "[![", "<img"))
+
+
 def find_subject(text: str, blocks: Sequence[Block], title: str) -> Subject:
     """A name from the opening that the text keeps calling "the NAME", or else the title."""
     if not blocks:
@@ -34,7 +38,7 @@ def find_subject(text: str, blocks: Sequence[Block], title: str) -> Subject:
     front = FRONT_MATTER.match(text)
     stated = _TITLE.search(front[0]) if front else None
     title = title or (stated[1] if stated else "")
-    opening = [block for block in blocks[:3] if any(map(str.isalpha, text[block.body : block.end]))][:2]
+    opening = [block for block in blocks[:3] if _has_words(text[block.body : block.end])][:2]
     words = [heading_text(text, block) if block.end - block.start < 300 else "" for block in opening]
     if opening and opening[0].kind == "heading":
         title = words[0] if opening[0].depth == 1 or not title else title

@@ -26,7 +26,7 @@ _LEANS = re.compile(
     r"|in (?:this|that|which)|instead|its|their|thus|therefore|after that)\b"
     r"|\b(?:for (?:example|instance)|e\.g|suppose|imagine|above|below|the following"
     r"|former|latter|click here|(?-i:I|[Mm]y))\b"
-    r"|[{}|?=<]|^[^\w\"\u201c]"
+    r"|[{}|?=<]|^[^\w\"\u201c]|^_|#\d"
 )
 """A sentence that leans on its neighbours, gives an example or an opinion, or is not prose."""
 _POINTS_BACK = re.compile(

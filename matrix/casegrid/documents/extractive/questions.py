@@ -1,8 +1,10 @@
 """Every question that has one right answer, in the order in which to use them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from casegrid.documents.disputes import find_disputes
 from casegrid.documents.document import Document, Passage, by_document, passage_at
@@ -16,6 +18,8 @@ from casegrid.documents.statements import Statement, own_sections, read_statemen
 from casegrid.documents.vocabulary import stems
 
 _ASKING = frozenset(stems("happens applies required why"))
+_HISTORY = re.compile(r"(?i)change ?log|what.s changed|release (?:notes|history)|\[?v?\d+\.\d+\.\d\S*(?: \W.*)?")
+_RIVALS = 20  # a question whose words are all in so many sentences is too vague
 
 
 @dataclass(frozen=True)
@@ -41,26 +45,38 @@ class Extraction:
         for source, own in self._files.items():
             self._subjects[own[0].document.subject.name or source].append(own)
         self._found: dict[str, list[tuple[Question, Draft]]] = {}
+        self._by_passage: dict[tuple[str, int], list[Question]] = defaultdict(list)
+        self._by_id: dict[str, Question] = {}
 
-    def _of_subject(self, source: str) -> list[tuple[Question, Draft]]:
-        if (subject := self._files[source][0].document.subject.name or source) not in self._found:
-            found = shuffled(_sound(self._subjects[subject]), self._seed, lambda pair: pair[0].id)
-            self._found[subject] = sorted(found, key=lambda pair: pair[1].rank)
-        return self._found[subject]
+    def _of_file(self, source: str) -> list[tuple[Question, Draft]]:
+        if source not in self._found:
+            files = self._subjects[self._files[source][0].document.subject.name or source]
+            self._found |= {own[0].source: [] for own in files}
+            found = shuffled(_sound(files), self._seed, lambda pair: pair[0].id)
+            for question, draft in sorted(found, key=lambda pair: pair[1].rank):
+                self._found[question.passage.source].append((question, draft))
+                self._by_passage[question.passage.source, question.passage.start].append(question)
+                self._by_id[question.id] = question
+        return self._found[source]
 
-    def beside(self, passage: Passage) -> list[Question]:
-        """Those on the subject of this passage, the best first."""
-        return [question for question, _ in self._of_subject(passage.source)]
+    def on(self, passage: Passage) -> Iterator[Question]:
+        """The best first."""
+        self._of_file(passage.source)
+        yield from self._by_passage[passage.source, passage.start]
+
+    def find(self, id: str, near: Passage) -> Question | None:
+        """The question with this id, if the documents on the subject of `near` still give it."""
+        self._of_file(near.source)
+        return self._by_id.get(id)
 
     def _ranked(self, source: str, seen: Counter[object]) -> list[tuple[Rank, Question]]:
         ranked = []
-        for question, draft in self._of_subject(source):
-            if (passage := question.passage).source == source:
-                matter = " ".join(substance(draft.matter.replace(passage.document.subject.name, "")))
-                # Each earlier question that is much the same, in any file, or from the same passage, sets it back.
-                likenesses = (matter, (matter[:60], draft.answer), (source, passage.start))
-                ranked.append((draft.rank, sum(seen[key] for key in likenesses), question))
-                seen.update(likenesses)
+        for question, draft in self._of_file(source):
+            matter = " ".join(substance(draft.matter.replace(question.passage.document.subject.name, "")))
+            # Each earlier question that is much the same, in any file, or from the same passage, sets it back.
+            likenesses = (matter, (matter[:60], draft.answer), (source, question.passage.start))
+            ranked.append((draft.rank, sum(seen[key] for key in likenesses), question))
+            seen.update(likenesses)
         return [(rank, question) for rank, _, question in sorted(ranked, key=lambda each: each[:2])]
 
     def __iter__(self) -> Iterator[Question]:
@@ -118,12 +134,17 @@ def _is_answered_elsewhere(question: Question, draft: Draft, holders: Mapping[st
     document, words = question.passage.document, set(stems(draft.matter)) - _ASKING
     topics = set(stems(" ".join(narrowing(document, question.passage.headings))))
     first, *others = sorted((holders.get(word, set()) for word in words), key=len) or [set()]
-    return not words or any(
-        not (other.document is document and draft.start < other.end <= draft.end)
-        and topics.issubset(stems(" ".join([*other.headings, other.text])))
-        and not locate(draft.answer, other.text)
-        and not locate(other.text, question.quote)
-        for other in first.intersection(*others)
+    rivals = list(islice((other for other in first if all(other in each for each in others)), _RIVALS))
+    return (
+        not words
+        or len(rivals) == _RIVALS
+        or any(
+            not (other.document is document and draft.start < other.end <= draft.end)
+            and topics.issubset(stems(" ".join([*other.headings, other.text])))
+            and not locate(draft.answer, other.text)
+            and not locate(other.text, question.quote)
+            for other in rivals
+        )
     )
 
 
@@ -149,9 +170,14 @@ def _values_by_label(statements: Sequence[Sequence[Statement]]) -> dict[str, set
     return values
 
 
+def _is_history(headings: Sequence[str]) -> bool:
+    """A list of changes says what once happened, in words that read like rules."""
+    return any(map(_HISTORY.fullmatch, headings))
+
+
 def _drafts(document: Document, statements: Sequence[Statement]) -> Iterator[Draft]:
     answers = bytearray(len(document.text))
-    sections = list(own_sections(document))
+    sections = [section for section in own_sections(document) if not _is_history(section[0])]
     parents = {headings[:-1] for headings, _ in sections}
     for headings, blocks in sections:
         yield from from_section(document, headings, blocks)
@@ -167,6 +193,6 @@ def _drafts(document: Document, statements: Sequence[Statement]) -> Iterator[Dra
                 if block.kind == "table":
                     yield from from_table(document, headings, leads, block)
     for statement in statements:
-        if not answers[statement.end - 1]:
+        if not (answers[statement.end - 1] or _is_history(statement.headings)):
             yield from from_label(statement)
             yield from from_sentence(statement)

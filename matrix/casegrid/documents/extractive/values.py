@@ -52,7 +52,7 @@ def _value(
 ) -> Iterator[Draft]:
     value, leads = value.rstrip(".;"), telling(document, headings, leads)
     figure, attribute = any(map(str.isdigit, value)), _ATTRIBUTE.fullmatch(label)
-    if _BLANK.fullmatch(value) or re.search(r"\d$|\w\(|(?i:example)", label):
+    if _BLANK.fullmatch(value) or re.search(r"\d$|\w\(|(?i:example)| (?:at|in|to|is|are)$", label):
         return
     if not (figure or _VERDICT.match(value) or len(value.split()) <= (5 if attribute else 2)):
         return

@@ -43,9 +43,7 @@ class QuestionAssessor(Assessor):
     def _today(self, case: Case, found: list[Finding]) -> Question | None:
         """Today's form of a question that needed no model."""
         id, passage = case.freshness.depends_on.get("question"), found[0].passage
-        return (
-            next((q for q in self._library.extraction.beside(passage) if q.id == id), None) if id and passage else None
-        )
+        return self._library.extraction.find(id, passage) if id and passage else None
 
     def _refuse_unread(self, anchor: Json) -> None:
         for problem in self._library.skipped:

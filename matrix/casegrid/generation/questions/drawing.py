@@ -82,15 +82,11 @@ class Drawer:
         spans = [span for block in read_blocks(text) for span in parts(text, block)] if again > 0 else []
         return shorten(text[slice(*spans[-again % len(spans)])]) if spans[1:] else ""
 
-    def _questions_on(self, passage: Passage) -> Iterator[Question]:
-        spot = passage.source, passage.start
-        yield from (q for q in self._library.extraction.beside(passage) if (q.passage.source, q.passage.start) == spot)
-
     @cached_property
     def _questions(self) -> Iterator[Question]:
         if self._select is None:
             return iter(self._library.extraction)
-        return in_turns(self._questions_on(context[0]) for context in self._selected(""))
+        return in_turns(self._library.extraction.on(context[0]) for context in self._selected(""))
 
     def _take(self, questions: Iterable[Question]) -> Question | None:
         for question in questions:
@@ -111,4 +107,4 @@ class Drawer:
         def unlikeness(question: Question) -> int:
             return len(words.symmetric_difference(substance(f"{question.question} {question.quote}"))) if like else 0
 
-        return self._take(sorted(self._questions_on(passage), key=unlikeness))
+        return self._take(sorted(self._library.extraction.on(passage), key=unlikeness))
