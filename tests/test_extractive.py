@@ -93,6 +93,8 @@ def test_each_form_gives_its_question(text, question, answer):
         "|  |  |\n|-|-|\n| City | Allowance |",
         "## Changelog\n\n### Fixes\n\n- Do not evaluate the annotations of a model",
         "## v2.1.0 (2024-11-06)\n\nThe cache expires in 5 days.",
+        "If not installed in the usual place, it needs to be added by hand.",
+        "Session cookies will only stay on your device until you stop browsing.",
         "Run it thus::\n\n    Timeout: 30 seconds",
         "The sensor may not work in cold weather.",
         "All of the lockers are not checked at night.",

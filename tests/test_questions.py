@@ -168,6 +168,14 @@ class TestFreshness:
         after = dict(zip(before, (case["ground_truth"]["answer"] for case in stored(kb, "kb")), strict=True))
         assert {key: after[key] for key in ("$1", "$101")} == (changes or {"$1": "$1", "$101": "$101"})
 
+    def test_cases_written_after_a_file_was_renamed_are_kept(self, kb):
+        made(kb, 2)
+        (kb.root / "docs/returns.md").rename(kb.root / "docs/second.md")
+        made(kb, 7)
+        assert work(kb, "kb") == {}
+        (kb.root / "docs/second.md").rename(kb.root / "docs/third.md")
+        assert work(kb, "kb") == {}
+
     def test_a_file_that_cannot_be_read_retires_nothing(self, kb):
         made(kb)
         (kb.root / "docs/shipping.md").write_bytes(b"\xff\x00\xfe")

@@ -28,7 +28,7 @@ _HEDGED = re.compile(
     r"(?i)\b(?:not|never|no|only|just|always|necessarily|even|unless|except|yet|until|but|however|rather|and|some"
     r"|sometimes|either|nor|so|furthermore|at most|\w+n['\u2019]t)\b"
 )
-_NO_SUBJECT = re.compile(r"(?:when|if|once) \w+(?:ed|ing)\b")
+_NO_SUBJECT = re.compile(r"(?i:when|if|once) (?:not\b|so\b|\w+(?:ed|ing)\b)")
 _OBLIGES = re.compile(r"(?:must|should) (?!not|never)|do(?:es)? (?:need|have) to ")
 _PERSON = re.compile(
     r"(?i)\b(?:you|(?:user|customer|employee|member|agent|owner|admin|administrator|manager|personnel|staff|partie|licensee|guest)s?)$"
@@ -76,7 +76,7 @@ def from_limit(clause: Clause) -> Iterator[Asked]:
         word = "when"
     elif rule := _HOW_OFTEN.fullmatch(rest):
         act, limit, word = rule[1], rule[2], "how often"
-    elif rule := _ONLY_ON.fullmatch(rest):
+    elif (rule := _ONLY_ON.fullmatch(rest)) and not re.search(r"\b(?:until|while|for|during|as)\b", rule[2]):
         act, limit, word = rule[1], f"only {rule[2]}", "what"
     else:
         return
