@@ -54,7 +54,13 @@ def _after_preposition(clause: Clause, rest: str) -> Iterator[Asked]:
     if not (found := _AFTER_PREPOSITION.fullmatch(rest)):
         return
     act, preposition, answer = found.groups()
-    if JOINS.search(act) or _IDIOM.match(answer) or len(answer.split()) > _ANSWER_WORDS or answer[0].isdigit():
+    if (
+        JOINS.search(act)
+        or "only " in act
+        or _IDIOM.match(answer)
+        or len(answer.split()) > _ANSWER_WORDS
+        or answer[0].isdigit()
+    ):
         return
     if len(stems(f"{clause.subject} {act}")) < 2 or re.match(_DETERMINER, act) or _GOES_ON.search(answer):
         return
