@@ -240,3 +240,17 @@ def test_there_must_be_a_dataset(project, cli):
 )
 def test_a_rule_is_spelt_as_it_was_written(source):
     assert spelt(parse(source, template=False)) == source
+
+
+def test_cells_without_a_case_fall_short_and_are_filled_before_variants_are_added(project):
+    shop = project(SHOP)
+    shop.generate(limit=2)
+    assert not shop.audit().complete
+    assert {id.rpartition("/")[2] for id in shop.audit(fix=True).added} >= {"1"}
+    shop.generate()
+    assert shop.audit().complete
+
+
+def test_a_budget_is_not_advised_to_spend_itself_on_variants(project):
+    [warning] = project(SHOP + "suites: {default: {cases: 1}}\n").generate().warnings
+    assert "Raise its `cases`" in warning.message

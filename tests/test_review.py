@@ -66,6 +66,9 @@ def test_days_45_and_46_are_added_and_count_as_planned(shop, project):
     assert sorted((c["given"]["age"], c["ground_truth"]["outcome"]) for c in added) == [(45, "refunded"), (46, "late")]
     report = shop.generate()
     assert (report.planned, report.kept, report.unplanned, report.complete, work(shop)) == (8, 8, [], True, {})
+    assert [case["given"] for case in generated(shop, redo=True, seed=9) if case["variant"] > 1] == [
+        c["given"] for c in added
+    ]
 
 
 def test_a_new_outcome_gets_a_case_even_where_no_cell_is_free(project):

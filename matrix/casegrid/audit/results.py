@@ -96,4 +96,5 @@ class Audit:
 
     @property
     def complete(self) -> bool:
-        return not (self.to_add or STALE in self.left_out or any(free.is_fault for free in self.free_passes))
+        lacking = self.to_add or STALE in self.left_out or self.coverage["cells"].missing
+        return not (lacking or any(free.is_fault for free in self.free_passes))

@@ -90,10 +90,14 @@ def _next_steps(audit: "Audit") -> Iterator[str]:
         yield f"Stale cases notice nothing. See to them with `casegrid review{suite}`."
     elif audit.to_add:
         yield f"`casegrid audit{suite} --fix` adds {count(audit.to_add, 'case')} for what is not noticed or covered."
+    if audit.coverage["cells"].missing and "stale" not in audit.left_out:
+        yield f"Some cells have no case. `casegrid generate{suite}` writes them, or says why it cannot."
     if any(free.is_fault for free in audit.free_passes):
         yield "Give the outcomes that a trivial agent passes an action, a state, or something to say or not to say."
     if audit.complete:
         yield "No mutant survives, and no trivial agent passes by doing the wrong thing."
+    if undecided := sum(mutant.status == "undecided" for mutant in audit.mutants):
+        yield f"{count(undecided, 'mutant')} could not be decided. If a case would show one, add it with `import`."
 
 
 @app.command()

@@ -52,6 +52,10 @@ class Revision(Ledger):
         self.left: dict[str, list[str]] = {}
         """Afterwards, the ids of the cases that could not be written, by reason."""
 
+    def can_fill(self, slot: Slot) -> bool:
+        """Whether a planned slot has no case, and nothing else is to go there."""
+        return all(slot.name not in taken for taken in (self.stock.placed, self.stock.rejected, self._to_write))
+
     def write(self, slot: Slot, givens: Mapping[str, Any], causes: tuple[str, ...]) -> None:
         self.stock.craft.pin(slot, givens)
         self._to_write[slot.name] = _Step("rewrite" if slot.name in self.stock.placed else "add", causes)

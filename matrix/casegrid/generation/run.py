@@ -85,8 +85,19 @@ class Run:
         self._last_resorts: dict[str, tuple[Job, Words, Wording]] = {}
         if limit := options.get("limit"):
             self._limit_to(limit)
+        self._pin_added()
         self.to_write = Counter(slot.cell.scenario for slot in self._wanted.values())
         self.progress = options.get("progress")
+
+    def _pin_added(self) -> None:
+        """A variant that was added for its givens keeps them when its words are written afresh."""
+        stock, slots = (
+            self.stock,
+            [] if self.ledger.exact else [slot for slot in self._wanted.values() if slot.added_by],
+        )
+        kept = [(slot, stock.placed[slot.name].entry) for slot in slots if stock.placed[slot.name].drawable]
+        for (slot, _), case in zip(kept, stock.read(entry for _, entry in kept), strict=True):
+            self.craft.pin(slot, stock.assessor.givens(case.get("given", {}), slot.cell))
 
     def _limit_to(self, limit: int) -> None:
         """A run that goes on from an unfinished one keeps to the same cases."""

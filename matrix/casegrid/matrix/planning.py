@@ -115,6 +115,8 @@ class Plan:
     def _warn(self, scenario: Scenario, unmet: list[str], enough: int | None) -> None:
         named = [*unmet[:_NAMED], f"{len(unmet) - _NAMED} more"] if len(unmet) > _NAMED + 1 else unmet
         remedy = f"Raise its `variants` to {enough}." if enough else "Add cells, or use `casegrid audit --fix`."
+        if self._suite.cases:  # more variants would leave the budget fewer cells
+            remedy = "Raise its `cases`, or use `casegrid audit --fix`."
         message = f"the suite '{self._suite.name}' has too few cells for {listing(named)}. {remedy}"
         self.warnings.append(Problem(scenario.place, message, "warning"))
 

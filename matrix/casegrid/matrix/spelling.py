@@ -16,6 +16,7 @@ _LOOSEST_FIRST = (
     nodes.Compare,
     nodes.Add | nodes.Sub,
     nodes.Concat,
+    nodes.Mul | nodes.Div | nodes.FloorDiv | nodes.Mod,
     nodes.BinExpr,
     nodes.UnaryExpr,
     nodes.Filter | nodes.Test,

@@ -97,7 +97,8 @@ class Generating(Base):
             stock = open_stock(self._load(None)[0], suite, {}, resources)
             revision = Revision(stock, options.get("today") or date.today(), by)
             for cell, givens, cause in additions:  # they may be of another reading of the taxonomy
-                slot = stock.new_slot(cell, by)
+                empty = (stock.plan.slots[f"{cell.name()}/{n + 1}"] for n in range(stock.suite.variants))
+                slot = next(filter(revision.can_fill, empty), None) or stock.new_slot(cell, by)
                 references = {name: reference(value) for name, value in givens.items()}
                 revision.write(slot, stock.assessor.givens(references, slot.cell), (cause,))
             return revision.carry_out(options)

@@ -134,6 +134,8 @@ class Refiller:
             if actions[slot.name] == "retire":
                 self._revision.fail(slot, standing.causes[0])
         baseline = stock.manifest.baselines.get(scenario.id) if stock.manifest else None
+        if not (baseline or to_draw) and set(actions.values()) <= {"keep", "confirm"}:
+            return  # nothing tells a gap that it always had from one that a change left
         digest = baseline_digest(stock.taxonomy, scenario, (standing.entry for _, standing in stored))
         if baseline and baseline.digest == digest and not to_draw:
             self._revision.gaps[scenario.id.id] = baseline.gaps
