@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from casegrid.documents.document import Document
 from casegrid.documents.markdown import one_line, table, table_header
+from casegrid.taxonomy.files import decode
 
 _FURNITURE = (
     "script, style, noscript, template, svg, nav, button, select, iframe, del, s, body > footer, [hidden], "
@@ -31,6 +32,8 @@ def read(data: bytes, source: str) -> Document:
     except RecursionError:
         raise ValueError("this page's elements are nested too deeply. Save it as text.") from None
     text = "\n".join(_tidy(line) for line in text.split("\n"))
+    if "\ufffd" in text and "\ufffd".encode() not in data:
+        decode(data, source)  # refuses a page that was saved again in another encoding than it declares
     return Document(source, text.strip(), one_line(title.text()) if title else "", converted=True)
 
 

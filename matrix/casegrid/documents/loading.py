@@ -1,7 +1,6 @@
 """Reads the files, folders, globs and URLs that a user names."""
 
 import glob
-import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from typing import Protocol
 
 from casegrid.documents.document import Document
 from casegrid.errors import CasegridError, Place, Problem, TaxonomyError
-from casegrid.taxonomy.files import clean_text, read_bytes
+from casegrid.taxonomy.files import clean_text, decode, read_bytes
 
 DOCUMENT_BYTES = 100_000_000
 _UNSUPPORTED = (".doc", ".rtf", ".odt", ".pages", ".ppt", ".pptx", ".xls", ".xlsx", ".csv", ".epub")
@@ -38,10 +37,7 @@ class Loaded:
 
 
 def _read_text(data: bytes, source: str) -> Document:
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        text = "\0"
+    text = decode(data, source)
     if "\0" in text:
         raise ValueError("this file is not UTF-8 text. Save it as UTF-8.")
     return Document(source, text)
@@ -137,6 +133,8 @@ def _read(data: bytes, name: str, suffix: str, formats: Mapping[str, Loader]) ->
         yield from _checked(formats[suffix](data, name) if data else Document(name, ""))
     except ValueError as error:
         yield Problem(Place(name), str(error))
+    except TaxonomyError as error:
+        yield from error.problems
 
 
 def _checked(document: Document) -> Iterator[Document | Problem]:
