@@ -239,3 +239,16 @@ class TestFreshness:
         assert all(each["quote"] in Path(tmp_path, each["source"]).read_text("utf-8") for each in quotes)
         shutil.copyfile(OUTSIDE / "cancellation-after.md", policy)
         assert list(work(kb, "kb")) == under(cases, "Basecamp-initiated cancellations") != []
+
+
+def test_commands_for_scenarios_say_that_the_suite_asks_about_documents(kb, cli):
+    kb.generate("kb", documents="docs", cases=2, today=TODAY)
+    for args in (["matrix", "kb"], ["matrix", "kb", "--json"], ["show", stored(kb, "kb")[0]["id"], "--prompt"]):
+        result = cli(*args)
+        assert (result.code, "asks about documents" in result.err) == (2, True)
+
+
+def test_a_review_names_a_document_that_it_could_not_read(kb, cli):
+    kb.generate("kb", documents="docs", cases=2, today=TODAY)
+    (kb.root / "docs" / "blank.md").write_text("")
+    assert "blank.md" in cli("review", "kb").err

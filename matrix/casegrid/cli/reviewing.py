@@ -11,7 +11,7 @@ from casegrid.cli import options as shared
 from casegrid.cli.commands import app
 from casegrid.cli.deciding import By, Where, conditions, show_decided
 from casegrid.cli.summaries import examples, spending
-from casegrid.cli.terminal import save_json, say, say_json, writing
+from casegrid.cli.terminal import save_json, say, say_json, warn, writing
 from casegrid.cli.views import change_line, count
 from casegrid.errors import CasegridError
 
@@ -132,6 +132,7 @@ def review(
         return say(f"{workbook}: {count(number, 'case')}. Take it back in with --decisions.")
     if not apply:
         found = project.review(suite, today=day, reference=reference, documents=documents)
+        warn(*found.warnings)
         if save_plan:
             save_json(save_plan, _plan_data(found))
         if as_json:

@@ -35,7 +35,7 @@ def _shortfalls(report: "Report") -> Iterator[str]:
             yield f"{len(ids):,} {heading}: {reason}"
             yield examples(ids)
     for ids, text in (
-        (report.stale, "stale: the taxonomy has changed under them. `casegrid review` says how, and mends them."),
+        (report.stale, "stale: what they rest on has changed. `casegrid review` says how, and mends them."),
         (report.unplanned, "no longer planned, and in the dataset until `casegrid review --apply` retires them:"),
         (report.near_duplicates, "near another case with the same truth, and kept so that no coverage is lost:"),
     ):

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from casegrid.drafting.pages import Page
-from casegrid.errors import CasegridError
+from casegrid.taxonomy.loading import require_room
 
 
 @contextmanager
@@ -18,15 +18,6 @@ def staged(pages: Iterable[Page], others: dict[str, str], within: Path | None = 
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text.encode())
         yield Path(folder)
-
-
-def require_room(root: Path) -> None:
-    folder = root / "taxonomy"
-    if folder.is_symlink() or (folder.exists() and (not folder.is_dir() or any(folder.iterdir()))):
-        raise CasegridError(
-            f"{folder} already exists, and was left as it is. Draft in another folder, with -C FOLDER, and copy over "
-            "what you want."
-        )
 
 
 def install(root: Path, pages: Iterable[Page], others: dict[str, str]) -> None:

@@ -7,7 +7,7 @@ from math import inf
 from pathlib import Path
 
 from casegrid.drafting.drafter import Drafter, TryOut, errors_in
-from casegrid.drafting.folders import install, require_room
+from casegrid.drafting.folders import install
 from casegrid.drafting.pages import MOST_SCENARIOS, pages_of
 from casegrid.drafting.sources import Sources
 from casegrid.errors import ModelError, Place, Problem
@@ -21,6 +21,7 @@ from casegrid.models.protocol import Model, name_of
 from casegrid.models.questions import Inquiry
 from casegrid.models.senders import open_sender
 from casegrid.models.usage import Usage
+from casegrid.taxonomy.loading import require_room
 
 JOURNAL = "pending.sqlite"
 _IN_FLIGHT = 8

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from casegrid.documents.loading import load_documents
 from casegrid.documents.quotes import find_quote, plain
 from casegrid.errors import CasegridError
-from casegrid.generation.questions.memory import Source, _sources
+from casegrid.generation.questions.memory import Source, named_sources
 from casegrid.models.usage import tokens_in
 
 MOST_TOKENS = 30_000
@@ -21,7 +21,7 @@ class Citation(NamedTuple):
 
 class Sources:
     def __init__(self, sources: Source | Iterable[Source], root: Path) -> None:
-        names, texts = _sources(sources, root)
+        names, texts = named_sources(sources, root)
         loaded = load_documents([*names, *texts], root=root)
         self.skipped, self._documents = loaded.skipped, loaded.documents
         if not self._documents:

@@ -8,7 +8,7 @@ from casegrid.dataset.case import Case
 from casegrid.dataset.store import Store
 from casegrid.errors import CasegridError, closest
 from casegrid.generation.jobs import Job, prepare
-from casegrid.generation.opening import assessor_of
+from casegrid.generation.opening import asks_documents, assessor_of
 from casegrid.generation.restoring import GoneError, Restoring
 from casegrid.generation.stock import stored_matrix
 from casegrid.matrix.cells import Matrix
@@ -94,6 +94,8 @@ def find_job(taxonomy: Taxonomy, book: RuleBook, id: str, suite_name: str | None
         store, restorer = Store(taxonomy.root, suite.name), Restoring(taxonomy, suite)
         try:
             if case := next((line.case for line in store.lines() if line.case.id == id), None):
+                if asks_documents(taxonomy, suite):
+                    raise GoneError("it asks about documents, and the passages that a model is shown depend on the run")
                 return restorer.job(case, restorer.cell(case))
             if suite.name in taxonomy.suites and not Matrix(taxonomy, suite).oversize():
                 plan = Plan(stored_matrix(restorer), book, store.seed())

@@ -11,13 +11,13 @@ from casegrid.generation.stock import Stock
 from casegrid.taxonomy.model import Suite, Taxonomy
 
 
-def _asks_documents(taxonomy: Taxonomy, suite: Suite) -> bool:
+def asks_documents(taxonomy: Taxonomy, suite: Suite) -> bool:
     remembered = suite.name not in taxonomy.suites and Store(taxonomy.root, suite.name).staging.path(DOCUMENTS).exists()
     return suite.documents is not None or remembered
 
 
 def assessor_of(taxonomy: Taxonomy, name: str) -> Assessor:
-    if not _asks_documents(taxonomy, suite := taxonomy.suite(name)):
+    if not asks_documents(taxonomy, suite := taxonomy.suite(name)):
         return Assessor(taxonomy, suite)
     from casegrid.generation.questions.stock import Shelf
 
@@ -30,7 +30,7 @@ def open_stock(taxonomy: Taxonomy, name: str, options: Mapping[str, Any], resour
     if options.get("documents") and name in taxonomy.suites:
         advice = "Name a new one, as in `casegrid generate kb --documents docs/`."
         raise CasegridError(f"The suite '{name}' is made of scenarios, so it cannot take documents. {advice}")
-    if options.get("documents") or _asks_documents(taxonomy, suite):
+    if options.get("documents") or asks_documents(taxonomy, suite):
         from casegrid.generation.questions.stock import QuestionStock
 
         return QuestionStock(taxonomy, suite, options, resources)

@@ -55,6 +55,14 @@ class Options(TypedDict, total=False):
     """Use the endpoint's Batch API: collect what has finished, submit what is next, and return."""
 
 
+def check_writer_options(options: Options, work: str, *also: str) -> None:
+    """For `work` that writes cases into a dataset, and leaves its plan as it is. It takes none of `also` either."""
+    check_options(options)
+    for name in ("seed", "redo", "limit", "batch", "cases", "questions", "strategy", *also):
+        if options.get(name):
+            raise CasegridError(f"{work} takes no option '{name}'.")
+
+
 def check_options(options: Options) -> None:
     for name, value in options.items():
         if name not in Options.__annotations__:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
 from casegrid.errors import CasegridError
-from casegrid.generation.options import Options, check_options
+from casegrid.generation.options import Options, check_writer_options
 from casegrid.generation.stock import Stock
 from casegrid.project.generating import Generating
 from casegrid.project.reviewing import Reviewing
@@ -12,8 +12,6 @@ from casegrid.project.reviewing import Reviewing
 if TYPE_CHECKING:
     from casegrid.audit.coverage import Addition
     from casegrid.audit.results import Audit
-
-_NOT_FOR_FIX = ("seed", "redo", "limit", "batch", "cases", "documents", "questions", "strategy")
 
 
 class Auditing(Reviewing, Generating):
@@ -36,9 +34,7 @@ class Auditing(Reviewing, Generating):
         With `fix`, the cases that are lacking are added first, as one new version. `options` are those of `generate`
         that concern their writer.
         """
-        check_options(options)
-        if wrong := [name for name in _NOT_FOR_FIX if options.get(name)]:
-            raise CasegridError(f"An audit takes no option '{wrong[0]}'.")
+        check_writer_options(options, "An audit", "documents")
         audit, additions = self._audit(suite, to_fix=fix)
         if not (fix and additions):
             return audit

@@ -14,7 +14,7 @@ from casegrid.dataset.store import Store, undeclared_suites
 from casegrid.errors import CasegridError, Problem, TaxonomyError
 from casegrid.matrix.checks import check_rules
 from casegrid.matrix.situations import RuleBook
-from casegrid.taxonomy.loading import load_taxonomy, no_taxonomy, suite_without_cells
+from casegrid.taxonomy.loading import load_taxonomy, no_taxonomy, require_room, suite_without_cells
 from casegrid.taxonomy.model import Taxonomy
 from casegrid.taxonomy.schema import json_schema
 
@@ -28,8 +28,7 @@ class Base:
         """Starts a project in `root` from a small working example."""
         project = cls(root)
         folder = project.root / "taxonomy"
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise CasegridError(f"{folder} already exists, and was left as it is. Start the project in another folder.")
+        require_room(project.root)
         folder.mkdir(parents=True, exist_ok=True)
         for file in (files("casegrid") / "starter").iterdir():
             (folder / file.name).write_bytes(file.read_bytes())

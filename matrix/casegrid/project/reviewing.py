@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Unpack
 from casegrid.dataset.store import Store
 from casegrid.errors import CasegridError
 from casegrid.generation.opening import open_stock
-from casegrid.generation.options import Options, check_options
+from casegrid.generation.options import Options, check_writer_options
 from casegrid.generation.revising import Revision
 from casegrid.generation.stock import Stock
 from casegrid.project.scoring import RunName, Scoring
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from casegrid.dataset.versions import Diff
     from casegrid.generation.questions.memory import Source
     from casegrid.review.findings import Applied, Review
-
-_NOT_FOR_APPLY = ("seed", "redo", "limit", "batch", "cases", "questions", "strategy")
 
 
 class Reviewing(Scoring):
@@ -69,9 +67,7 @@ class Reviewing(Scoring):
         from casegrid.review.findings import Applied, Review
         from casegrid.review.planning import plan_review
 
-        check_options(options)
-        if wrong := [name for name in _NOT_FOR_APPLY if options.get(name)]:
-            raise CasegridError(f"A review takes no option '{wrong[0]}'.")
+        check_writer_options(options, "A review")
         saved = plan if plan is None or isinstance(plan, Review) else read_plan(Path(plan))
         if saved and saved.suite != suite:
             raise CasegridError(f"The plan is for the suite '{saved.suite}', not '{suite}'.")

@@ -44,6 +44,8 @@ class Review:
     """Every stored case, and then those to add."""
     inputs: str
     """A digest of the files that the review read and of what it would do. A saved plan is checked against it."""
+    warnings: tuple[str, ...] = ()
+    """The documents that could not be read, and why."""
 
     @property
     def has_work(self) -> bool:

@@ -77,4 +77,4 @@ def plan_review(revision: Revision, today: date, disagreements: Mapping[str, str
             revision.mend(standing)
     cases = list(findings.values())
     version = stock.manifest.version if stock.manifest else 1
-    return Review(stock.suite.name, version, today, cases, _inputs(stock, cases))
+    return Review(stock.suite.name, version, today, cases, _inputs(stock, cases), tuple(map(str, stock.warnings)))

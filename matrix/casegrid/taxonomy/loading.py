@@ -215,3 +215,10 @@ def suite_without_cells(name: str) -> Suite:
     if not _FOLDER_NAME.fullmatch(name):
         raise CasegridError(f"'{name}' cannot name a suite's folder. {_FOLDER_ADVICE}")
     return Suite(name, Place("datasets"), {"scenario": []}, {}, None, 1)
+
+
+def require_room(root: Path) -> None:
+    """Refuses to start a taxonomy where there is one."""
+    folder = root / "taxonomy"
+    if folder.is_symlink() or (folder.exists() and (not folder.is_dir() or any(folder.iterdir()))):
+        raise CasegridError(f"{folder} already exists, and was left as it is. Name another folder, with -C FOLDER.")

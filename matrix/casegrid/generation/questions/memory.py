@@ -33,7 +33,7 @@ def recall(store: Store) -> Memory:
     return parse(Memory, path.read_bytes(), path)[0] if path.exists() else Memory(format_version=1, suite={})
 
 
-def _sources(sources: Source | Iterable[Source], root: Path) -> tuple[list[str], list[Document]]:
+def named_sources(sources: Source | Iterable[Source], root: Path) -> tuple[list[str], list[Document]]:
     """A path starts at the project or, if it is only there, at the working folder.
 
     It is kept relative to the project, so that a clone finds it.
@@ -64,7 +64,7 @@ def updated(
     asked |= {"cases": options["cases"]} if options.get("cases") else {}
     texts = [] if declared else memory.texts
     if options.get("documents"):
-        names, texts = _sources(options["documents"], root)
+        names, texts = named_sources(options["documents"], root)
         only_copies = not names and {text.source for text in texts} <= {text.source for text in memory.texts}
         asked["sources"] = memory.suite.get("sources", []) if only_copies else names
     if declared and asked:
