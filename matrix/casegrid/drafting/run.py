@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
-from math import inf
 from pathlib import Path
 
 from casegrid.drafting.drafter import Drafter, TryOut, errors_in
@@ -15,16 +14,14 @@ from casegrid.models.blocking import run_blocking
 from casegrid.models.desk import Desk
 from casegrid.models.endpoint import Endpoint
 from casegrid.models.journal import Journal
-from casegrid.models.limiter import Limiter
-from casegrid.models.pool import BudgetError, Pool
+from casegrid.models.live import asking
+from casegrid.models.pool import BudgetError
 from casegrid.models.protocol import Model, name_of
 from casegrid.models.questions import Inquiry
-from casegrid.models.senders import open_sender
 from casegrid.models.usage import Usage
 from casegrid.taxonomy.loading import require_room
 
 JOURNAL = "pending.sqlite"
-_IN_FLIGHT = 8
 
 
 @dataclass
@@ -63,14 +60,10 @@ async def _converse(
     usage: Usage,
     progress: Callable[[int, int], None] | None,
 ) -> None:
-    built_in = isinstance(model, Endpoint)
-    in_flight = bounds.concurrency or (None if built_in else _IN_FLIGHT)
-    limiter = Limiter(in_flight, None, None, model.timeout if isinstance(model, Endpoint) else inf)
-    async with open_sender(model, in_flight or 1) as sender:
+    async with asking(model, usage, vars(bounds)) as clear:
 
         async def ask(inquiries: Iterable[Inquiry]) -> None:
-            desk = Desk(inquiries, journal, 1, usage)
-            await Pool(desk, sender, limiter, usage, bounds.max_calls or inf, bounds.max_tokens or inf).run()
+            await clear(Desk(inquiries, journal, 1, usage))
 
         def counted(inquiry: Inquiry, total: int) -> Inquiry:
             yield from inquiry
