@@ -12,6 +12,7 @@ from casegrid.cli.options import AsJson, Suite
 from casegrid.cli.score_views import comparison_lines, percent, score_lines
 from casegrid.cli.terminal import say, say_json, warn
 from casegrid.cli.views import count
+from casegrid.collector import collector_paused
 from casegrid.errors import CasegridError
 
 if TYPE_CHECKING:
@@ -70,6 +71,7 @@ def judge_of(endpoint: str | None, model: str | None, *, entra: bool, allow_http
     return judge
 
 
+@collector_paused()
 def finish(scores: "Scores", *, as_json: bool, junit: Path | None, fail_under: float | None) -> NoReturn:
     """Prints the scores, writes them as JUnit if asked, and exits: with 0 only if they are good enough."""
     if unknown := scores.run.unknown:

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
+from casegrid.collector import collector_paused
 from casegrid.dataset.digests import words_digest
 from casegrid.dataset.lines import Line, Span, cases_in
 from casegrid.dataset.store import Store
@@ -43,6 +44,7 @@ class Grader:
     def _share(self, share: int, shares: int) -> Iterator[list[Graded]]:
         yield list(map(self._graded, cases_in(self._store.path, share, shares)))
 
+    @collector_paused()
     def by_rules(self) -> dict[str, Graded]:
         """Every case, in the dataset's order."""
         shares = processes() if self._traces.count >= _WORTH_FORKING else 1

@@ -28,7 +28,8 @@ _TAG = lazy(r"</?[A-Za-z][\w-]{0,30}(?: [\w-]+=[^<>]{0,300})? ?/?>")
 _LINK = lazy(r"!?\[([^\[\]\n]{0,300})\]\(([^()\s]{0,2000})\)")
 _LINE_MARK = lazy(r"(?m)^[ \t]*(?:(?:#{1,6}|>+|[-+*•]) +)+")
 _NUMBERED = lazy(r"(?m)^[ \t*]*(\d{1,2})[.)]\** +(?=\S)")
-_EMPHASIS = lazy(r"(?<!\d)\*+|\*\*+|\*(?!\d)|`+|~~|(?<!\w)_+|(?<!_)_+(?!\w)|\\(?=[^\w\s])")
+# Each branch starts with a plain character, which lets the search skip ahead to one.
+_EMPHASIS = lazy(r"\*(?:(?<!\d\*)\**|\*+|(?!\d))|``*|~~|_(?:(?<!\w_)_*|(?<!__)_*(?!\w))|\\(?=[^\w\s])")
 _MARKED = lazy(r"[<\[*`~_\\&#>•]|(?:^|\n)[ \t]*[-+\d]")
 
 

@@ -26,7 +26,7 @@ _DIGIT = lazy(r"\d")
 _ISO_DATE = lazy(r"\d{4}-\d\d-\d\d")
 _ADDRESS = lazy(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _GROUPED_ID_DIGITS = 8
-_DENIAL = lazy(r"\b(?:no|not|never|neither|nor|cannot|without|rather than|instead of)\b|n't\b")
+_DENIAL = lazy(r"n(?:(?<!\wn)(?:o[tr]?|ever|either)|'t|(?<=cann)ot)\b|without\b|rather than|instead of")
 _DENIED = lazy(
     r"(?i)(?:(?:(?<!or )\bnot|n't|\b(?:cannot|never|neither|nor|rather than|instead of|no longer))"
     r"(?: (?:an?|the|any|your|be|been|being|yet|get|receive|actually|currently))*"
