@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 
@@ -182,3 +183,10 @@ def test_a_trace_reads_as_loggers_write_it(tmp_path):
     [trace] = read_traces(write_traces(tmp_path / "log.jsonl", [logged | {"state": {"n": float("nan")}}]))["7"]
     assert (trace.trial, trace.messages, trace.state) == (1, saying("Paid."), {"n": None})
     assert [(made.name, bool(made.failed)) for made in trace.actions] == [("pay", False)]
+
+
+@pytest.mark.parametrize("dump", [json.dumps, lambda trace: json.dumps([trace]), partial(json.dumps, indent=2)])
+def test_a_long_number_keeps_every_digit(tmp_path, dump):
+    trace = {"case_id": "a", "state": {"parcel": 9400111899223197428491}}
+    (path := tmp_path / "traces.json").write_text(dump(trace))
+    assert data(path) == [trace]

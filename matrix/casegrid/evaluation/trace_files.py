@@ -15,6 +15,7 @@ from casegrid.evaluation.transcripts import calls_in, route_in
 from casegrid.taxonomy.files import read_text
 
 _MOST_BYTES = 2_000_000_000
+_AS_ZEROS, _TWENTY_DIGITS = bytes.maketrans(b"123456789", b"0" * 9), b"0" * 20
 _NEXT_VALUE = re.compile(r"\S")
 _Given = bytes | Trace | Mapping[str, Any]
 
@@ -45,16 +46,23 @@ def _values(text: str, name: str) -> Iterator[tuple[str, Any, str | None]]:
             try:
                 value, end = decoder.raw_decode(text, start.start())
                 # Leaves nothing that JSON cannot hold: NaN becomes null, and half a surrogate pair, "?".
-                value = orjson.loads(_dumped(json.loads(_dumped(value), parse_constant=_null)))
+                value = _loaded(_dumped(json.loads(_dumped(value), parse_constant=_null)))
             except (ValueError, RecursionError) as error:
                 problem = getattr(error, "msg", "it is too large or too deeply nested")
                 raise CasegridError(f"{name}:{line}: not valid JSON: {problem}. Write one trace a line.") from None
             source, lines = None, text.count("\n", start.start(), end)
         if isinstance(value, list):
+            value = _loaded(source.encode()) if source else value
             yield from ((f"{name}:{line}: item {number}", item, None) for number, item in enumerate(value, 1))
         else:
             yield f"{name}:{line}", value, source
         line += lines
+
+
+def _loaded(text: bytes) -> Any:
+    """orjson would round a whole number past 64 bits, such as a parcel's."""
+    value = orjson.loads(text)
+    return json.loads(text) if _TWENTY_DIGITS in text.translate(_AS_ZEROS) else value
 
 
 def _dumped(value: Any) -> bytes:
@@ -141,7 +149,7 @@ class TraceLog:
         where, given = entry[:2]
         if isinstance(given, Trace):
             given = given.model_dump(exclude_unset=True)
-        data = {**(orjson.loads(given) if isinstance(given, bytes) else given), "trial": trial}
+        data = {**(_loaded(given) if isinstance(given, bytes) else given), "trial": trial}
         if data.get("messages") is None and isinstance(data.get("reply"), str):
             data["messages"] = [{"role": "assistant", "content": data["reply"]}]
         trace = _validated(where, data)
