@@ -98,6 +98,7 @@ def test_cases_need_review_while_their_rules_or_facts_are_marked(draft, cli, tmp
     for name in order:
         assert "12 with truth drafted by a model, marked needs_review." in cli("generate", "--redo").out
         assert cli("review").code == 1
+        assert Project(tmp_path).run(agent=lambda: "Done.", save=False).run.needs_review == 12
         (tmp_path / name).write_text((tmp_path / name).read_text().partition("\n")[2])
     assert "needs_review" not in cli("generate", "--redo").out
     assert cli("review").code == 0

@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+import openpyxl
 import pytest
 
 from casegrid import CasegridError, TaxonomyError, filter_table
@@ -149,3 +150,14 @@ def test_cases_saved_in_another_encoding_are_refused_by_name(shop, encoding):
     path.write_bytes(path.read_text("utf-8").replace("bought", "acheté").encode(encoding))
     with pytest.raises(CasegridError, match=r"cases.jsonl:1: not UTF-8 text"):
         list(shop.cases())
+
+
+@pytest.mark.parametrize(("cell", "shown"), [("#DIV/0!", "#DIV/0!"), ("#N/A", "#N/A"), ("=B2*2", "#NOT-CALCULATED")])
+def test_a_workbooks_formula_without_a_result_is_not_an_empty_cell(tmp_path, cell, shown):
+    book = openpyxl.Workbook()
+    for row in (["id", "x"], ["a", 5], ["b", cell]):
+        book.active.append(row)
+    book.save(path := tmp_path / "t.xlsx")
+    with pytest.raises(TaxonomyError, match=f"t.xlsx:3: error: in the column 'x', '{shown}' is a formula that failed"):
+        read_table("t", path, "t.xlsx", "id", None, Usage(["item.x"], []))
+    assert len(read_table("t", path, "t.xlsx", "id", None, Usage(["item.id"], []))) == 2

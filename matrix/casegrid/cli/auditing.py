@@ -12,8 +12,8 @@ from casegrid.cli import options as shared
 from casegrid.cli.commands import app
 from casegrid.cli.summaries import examples
 from casegrid.cli.terminal import say, say_json, writing
-from casegrid.cli.views import count
 from casegrid.errors import shorten
+from casegrid.figures import count
 
 if TYPE_CHECKING:
     from casegrid.audit.results import Audit, Mutation, Status

@@ -11,6 +11,7 @@ from casegrid.cli import summaries, views
 from casegrid.cli.commands import app
 from casegrid.cli.terminal import progress_bar, say, say_json, warn
 from casegrid.errors import CasegridError
+from casegrid.figures import count
 
 if TYPE_CHECKING:
     from casegrid.drafting.run import Draft
@@ -18,9 +19,9 @@ if TYPE_CHECKING:
 
 def _lines(draft: "Draft") -> Iterator[str]:
     if draft.files:
-        yield f"Drafted {views.count(len(draft.scenarios), 'scenario')}:"
+        yield f"Drafted {count(len(draft.scenarios), 'scenario')}:"
         yield from (f"  {name}{'  (unfinished)' * (name in draft.unfinished)}" for name in draft.files)
-    reused = f"; {views.count(draft.usage.reused, 'answer')} from an earlier run" if draft.usage.reused else ""
+    reused = f"; {count(draft.usage.reused, 'answer')} from an earlier run" if draft.usage.reused else ""
     yield f"Model: {summaries.spending(draft.usage, None)}{reused}"
     if draft.stopped:
         yield f"{draft.stopped} Nothing is written yet. The replies are kept: run the command again to go on."

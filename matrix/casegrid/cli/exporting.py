@@ -10,7 +10,7 @@ import casegrid
 from casegrid.cli.commands import app
 from casegrid.cli.options import AsJson, Suite
 from casegrid.cli.terminal import say, say_json
-from casegrid.cli.views import count
+from casegrid.figures import count
 
 if TYPE_CHECKING:
     from casegrid.exports.run import ExportReport

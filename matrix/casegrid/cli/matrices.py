@@ -12,8 +12,8 @@ import casegrid
 from casegrid.cli.commands import app
 from casegrid.cli.options import AsJson, Suite, number
 from casegrid.cli.terminal import say, say_json, warn
-from casegrid.cli.views import count
 from casegrid.errors import CasegridError, suggest
+from casegrid.figures import count
 
 if TYPE_CHECKING:
     from casegrid import Coverage

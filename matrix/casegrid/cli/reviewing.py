@@ -12,8 +12,9 @@ from casegrid.cli.commands import app
 from casegrid.cli.deciding import By, Where, conditions, show_decided
 from casegrid.cli.summaries import examples, spending
 from casegrid.cli.terminal import save_json, say, say_json, warn, writing
-from casegrid.cli.views import change_line, count
+from casegrid.cli.views import change_line
 from casegrid.errors import CasegridError
+from casegrid.figures import count
 
 if TYPE_CHECKING:
     from casegrid import Applied, Review

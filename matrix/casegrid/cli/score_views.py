@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from math import ceil, floor
 from typing import TYPE_CHECKING
 
-from casegrid.cli.views import count
+from casegrid.figures import count, percent
 
 if TYPE_CHECKING:
     from casegrid.evaluation.comparison import Comparison
@@ -16,11 +16,6 @@ if TYPE_CHECKING:
 _MOST_ROWS = 12
 _MOST_REASONS = 5
 _HEADINGS = {"fail": "Failed", "unverified": "Unverified", "error": "Errors", "stale": "Stale"}
-
-
-def percent(share: float) -> str:
-    """Rounded down, so that only a full score shows as 100%."""
-    return f"{floor(round(share * 1000, 6)) / 10:g}%"
 
 
 def _rate(rate: "Rate") -> str:
@@ -45,7 +40,7 @@ def _some(lines: list[str]) -> list[str]:
 
 def _levels(scores: "Scores") -> Iterator[str]:
     for level, rates in scores.by_level.items():
-        if len(rates) > 1:
+        if len(rates) > 1 and not (level == "category" and rates == scores.by_level.get("scenario")):
             worst_first = sorted(rates.items(), key=lambda pair: pair[1].rate)
             yield from ("", f"By {level}", *_some(_rows([(id, _rate(rate)) for id, rate in worst_first])))
 
@@ -92,6 +87,8 @@ def score_lines(scores: "Scores") -> Iterator[str]:
     yield ""
     if failed_calls := sum(len(result.failed_calls) for result in scores.results):
         yield f"{count(failed_calls, 'failed call')} did nothing and did not count."
+    if unapproved := scores.run.needs_review:
+        yield f"A model drafted the truth of {count(unapproved, 'case')}, and nobody has approved it yet."
     yield f"The wording was judged by {scores.run.judge}." if scores.run.judge else "The wording was not judged."
     verdicts = ", ".join(f"{traces:,} {verdict}" for verdict, traces in scores.counts.items())
     yield f"{verdicts}; {count(len(scores.not_run), 'case')} not run."

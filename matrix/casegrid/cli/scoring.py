@@ -9,11 +9,11 @@ import casegrid
 from casegrid.cli import options as shared
 from casegrid.cli.commands import app
 from casegrid.cli.options import AsJson, Suite
-from casegrid.cli.score_views import comparison_lines, percent, score_lines
+from casegrid.cli.score_views import comparison_lines, score_lines
 from casegrid.cli.terminal import say, say_json, warn
-from casegrid.cli.views import count
 from casegrid.collector import collector_paused
 from casegrid.errors import CasegridError
+from casegrid.figures import count, percent
 
 if TYPE_CHECKING:
     from casegrid.evaluation.scores import Scores

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from casegrid.cli.views import count
+from casegrid.figures import count
 
 if TYPE_CHECKING:
     from casegrid import Estimate, Report, Usage

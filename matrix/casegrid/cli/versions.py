@@ -9,7 +9,8 @@ import casegrid
 from casegrid.cli.commands import app
 from casegrid.cli.options import AsJson, InSuite, Suite
 from casegrid.cli.terminal import say, say_json
-from casegrid.cli.views import change_line, count
+from casegrid.cli.views import change_line
+from casegrid.figures import count
 
 if TYPE_CHECKING:
     from casegrid import Diff, Version

@@ -5,14 +5,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from casegrid.errors import Problem, shorten
+from casegrid.figures import count
 
 if TYPE_CHECKING:
     from casegrid import Change, Explanation
     from casegrid.dataset.case import Way
-
-
-def count(number: float, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def problem_data(problem: Problem) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from casegrid.dataset.case import TaskCompletion
-from casegrid.evaluation.containment import contains
+from casegrid.evaluation.containment import contains, sorted_together
 from casegrid.evaluation.results import Check, shown
 from casegrid.evaluation.traces import Call
 from casegrid.taxonomy.model import Taxonomy
@@ -79,6 +79,7 @@ class Tools:
     def __init__(self, taxonomy: Taxonomy) -> None:
         declared = taxonomy.actions
         self._names = {alias: name for name, action in declared.items() for alias in action.aliases}
+        self._any_order = {name: action.any_order for name, action in declared.items()}
         self._reads = {name for name, action in declared.items() if action.writes is False}
         outcomes = [outcome for scenario in taxonomy.scenarios.values() for outcome in scenario.outcomes]
         writes = {name for name, action in declared.items() if action.writes}
@@ -89,8 +90,12 @@ class Tools:
     def name(self, alias: str) -> str:
         return self._names.get(alias, alias)
 
+    def _act(self, alias: str, arguments: dict[str, Any] | None) -> Act:
+        name = self.name(alias)
+        return Act(name, sorted_together(arguments, names) if (names := self._any_order.get(name)) else arguments)
+
     def acts(self, calls: Iterable[Call], *, failed: bool = False) -> list[Act]:
-        return [Act(self.name(call.name), call.arguments) for call in calls if bool(call.failed) is failed]
+        return [self._act(call.name, call.arguments) for call in calls if bool(call.failed) is failed]
 
     def writes(self, tasks: Iterable[TaskCompletion]) -> frozenset[str]:
         """The taxonomy's writes, and those that only a drafted or imported case's `tasks` show to be such."""
@@ -100,7 +105,7 @@ class Tools:
         return self._writes if names <= self._writes else self._writes | (set(map(self.name, names)) - self._reads)
 
     def checks(self, task: TaskCompletion, made: list[Act] | None, writes: frozenset[str]) -> Iterator[Check]:
-        wanted = [Act(self.name(action.name), action.arguments) for action in task.required_actions]
+        wanted = [self._act(action.name, action.arguments) for action in task.required_actions]
         listed = dict.fromkeys([act.name for act in wanted])
         barred = writes.difference(map(self.name, task.allowed_actions)).union(map(self.name, task.forbidden_actions))
         if made is None:

@@ -1,6 +1,7 @@
 """Whether a call's arguments, or an end state, hold what is expected."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from math import isclose
 from typing import Any
@@ -51,6 +52,20 @@ def contains(actual: Any, expected: Any) -> bool:
     if type(actual) is kind and actual == expected:
         return True
     return not isinstance(actual, dict | list | tuple) and _same(expected, actual)
+
+
+def _rank(value: Any) -> tuple[Any, ...]:
+    number = _number(value)
+    return (1, fold(str(value)).split()) if number is None else (0, float(number), str(number).partition(".")[0])
+
+
+def sorted_together(arguments: dict[str, Any] | None, names: Sequence[str]) -> dict[str, Any] | None:
+    """`arguments` with the lists that `names` name in one order. Items that stood side by side stay so."""
+    lists = {name: value for name in names if isinstance(value := (arguments or {}).get(name), list)}
+    if not arguments or len(set(map(len, lists.values()))) != 1:
+        return arguments
+    rows = sorted(zip(*lists.values(), strict=True), key=lambda row: list(map(_rank, row)))
+    return arguments | {name: [row[at] for row in rows] for at, name in enumerate(lists)}
 
 
 def part_like(actual: Any, expected: Any) -> Any:

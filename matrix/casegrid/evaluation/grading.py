@@ -27,6 +27,7 @@ class Graded(NamedTuple):
     id: str
     span: Span
     words: str
+    needs_review: bool
     results: list[Result]
 
 
@@ -39,7 +40,8 @@ class Grader:
         case, traces = line.case, self._traces.of(line.case.id)
         stale = self._assessor.why_stale(case, line.data) if traces else None
         results = [self._scorer.score(case, trace, stale=stale) for trace in traces]
-        return Graded(case.id, line.span, words_digest(case.customer_request, case.customer_follow_ups), results)
+        words = words_digest(case.customer_request, case.customer_follow_ups)
+        return Graded(case.id, line.span, words, case.freshness.status == "needs_review", results)
 
     def _share(self, share: int, shares: int) -> Iterator[list[Graded]]:
         yield list(map(self._graded, cases_in(self._store.path, share, shares)))

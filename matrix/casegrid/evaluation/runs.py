@@ -38,6 +38,8 @@ class SavedRun(BaseModel):
     not_run: list[str] = Field(repr=False)
     unknown: list[str] = Field(repr=False)
     """The ids that have a trace and no case. Their traces are kept, and not scored."""
+    needs_review: int = 0
+    """How many of the scored cases have a truth that a model drafted and nobody has approved."""
     folder: Path | None = Field(None, exclude=True)
 
     @property

@@ -94,6 +94,7 @@ class Scoring(Base):
             counts={verdict: counts[verdict] for verdict in VERDICTS},
             not_run=[id for id in graded if id not in log.ids and id in meant],
             unknown=unknown,
+            needs_review=sum(case.needs_review for case in graded.values() if case.results),
             folder=None,
         )
         if save:

@@ -10,8 +10,8 @@ from casegrid.evaluation.replies import reply_of
 from casegrid.evaluation.results import Result
 from casegrid.evaluation.runs import SavedRun
 from casegrid.evaluation.scores import Scores
-from casegrid.evaluation.trace_files import read_traces
-from casegrid.evaluation.traces import Call, Trace
+from casegrid.evaluation.trace_files import TraceLog
+from casegrid.evaluation.traces import Call
 from casegrid.report.facets import facet_key
 from casegrid.report.wording import VERDICTS, cases_link
 
@@ -39,12 +39,12 @@ class Results:
         return max((result.verdict for result in tally.results), key=list(VERDICTS).index) if tally else "not run"
 
     @cached_property
-    def _traces(self) -> dict[str, list[Trace]]:
+    def _traces(self) -> TraceLog:
         path = self.latest.run.traces_path
-        return read_traces(path) if path.exists() else {}
+        return TraceLog(path if path.exists() else ())
 
     def _trial(self, result: Result) -> dict[str, Any]:
-        trace = next((trace for trace in self._traces.get(result.case_id, ()) if trace.trial == result.trial), None)
+        trace = next((trace for trace in self._traces.of(result.case_id) if trace.trial == result.trial), None)
         return {
             "trial": result.trial,
             "verdict": result.verdict,

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from casegrid.audit.results import Audit
+from casegrid.figures import count, percent
 from casegrid.report.contents import Contents
-from casegrid.report.wording import ACTIONS, Tone, cases_link, count, noticed, percent, shortfall
+from casegrid.report.wording import ACTIONS, Tone, cases_link, noticed, shortfall
 
 
 @dataclass(frozen=True)

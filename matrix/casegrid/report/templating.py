@@ -9,14 +9,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from casegrid.errors import shorten
+from casegrid.figures import count, percent
 from casegrid.report import results, wording
 from casegrid.report.facets import OVERDUE, facet_key
 
 # These print only figures and the report's own words, so nothing in them needs escaping in Markdown.
 _OWN_WORDS: dict[str, Callable[..., str]] = {
     "figure": "{:,}".format,
-    "count": wording.count,
-    "percent": wording.percent,
+    "count": count,
+    "percent": percent,
     "interval": lambda rate: f"{rate.low:.0%} to {rate.high:.0%}",
     "shortfall": wording.shortfall,
     "noticed": wording.noticed,

@@ -1,12 +1,12 @@
 """The words that the report uses for a review's actions, a run's verdicts and an audit."""
 
-from math import floor
 from typing import Literal, NamedTuple
 from urllib.parse import urlencode
 
 from casegrid.audit.results import Audit
 from casegrid.evaluation.comparison import Comparison
 from casegrid.evaluation.runs import SavedRun
+from casegrid.figures import count
 from casegrid.review.findings import Action, Group
 
 Tone = Literal["good", "warn", "bad", "info", "new", "plain"]
@@ -28,15 +28,6 @@ ACTIONS: dict[Action, Wording] = {
 }
 VERDICTS: dict[str, Tone] = {"pass": "good", "stale": "plain", "unverified": "warn", "error": "info", "fail": "bad"}
 """From the best to the worst."""
-
-
-def count(number: float, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def percent(share: float) -> str:
-    """Rounded down, as `score` prints it."""
-    return f"{floor(round(share * 1000, 6)) / 10:g}%"
 
 
 def shortfall(run: SavedRun) -> str:

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
+from zipfile import BadZipFile
 
 from casegrid.errors import CasegridError, Place, Problem, TaxonomyError, shorten, suggest
 from casegrid.taxonomy import limits
@@ -19,6 +21,7 @@ from casegrid.taxonomy.columns import is_total
 from casegrid.taxonomy.expressions.meter import EvaluationError
 from casegrid.taxonomy.expressions.values import describe
 from casegrid.taxonomy.files import clean_text, read_bytes, read_text
+from casegrid.taxonomy.formulas import failures_as_text
 
 JSON_SUFFIXES = (".json", ".jsonl")
 SUFFIXES = (".csv", ".tsv", ".xlsx", *JSON_SUFFIXES)
@@ -129,7 +132,7 @@ def _sheets(data: bytes, file: str, sheet: str | None) -> Iterator[Grid]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(failures_as_text(data)))
         if sheet is not None and sheet not in book.sheet_names:
             raise refuse(file, 1, f"there is no sheet '{sheet}'. {suggest(sheet, book.sheet_names)}")
         for name in [sheet] if sheet else book.sheet_names:
@@ -142,7 +145,7 @@ def _sheets(data: bytes, file: str, sheet: str | None) -> Iterator[Grid]:
                         cells[at][column] = cells[top][column]
             rows = [(line, [cell_text(cell) for cell in row], row) for line, row in enumerate(cells, 1)]
             yield Grid([row for row in rows if any(_names(row[1]))])
-    except CalamineError as error:
+    except (CalamineError, BadZipFile, zlib.error) as error:
         raise refuse(file, 1, f"cannot read this workbook: {error}.") from None
 
 

@@ -121,6 +121,7 @@ class ActionSpec(Spec):
     about: str = ""
     writes: bool | None = None
     aliases: list[str] = []
+    any_order: list[str] = []
 
 
 class ValueSpec(Spec):

@@ -11,11 +11,11 @@ from casegrid.taxonomy.dates import YEAR_FIRST, iso_dates
 from casegrid.taxonomy.expressions.arithmetic import decimal
 from casegrid.taxonomy.expressions.values import Table, describe
 from casegrid.taxonomy.files import clean_text
+from casegrid.taxonomy.formulas import FAILED
 from casegrid.taxonomy.rows import JSON_SUFFIXES, Rows, cell_text, find_column, read_rows, refuse
 from casegrid.taxonomy.source import id_text
 from casegrid.taxonomy.usage import Usage
 
-_FAILED_FORMULAS = frozenset({"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"})
 _SHORT_YEAR = re.compile(r"\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d|\d\d?-[A-Za-z]{3}-\d\d")
 
 
@@ -37,9 +37,9 @@ def _respelt(cells: list[str], name: str, usage: Usage) -> list[str]:
     """The cells of a column that the taxonomy reads, with dates in the one spelling that rules can compare."""
     if not (filled := list(filter(None, cells))):
         return cells
-    if failed := _FAILED_FORMULAS.intersection(cells) - usage.texts:
+    if failed := FAILED.intersection(cells) - usage.texts:
         at = min(map(cells.index, failed))
-        raise CellError(at, f"'{cells[at]}' is a formula that failed. Mend it, or empty the cell.")
+        raise CellError(at, f"'{cells[at]}' is a formula that failed. Mend or recalculate it, or empty the cell.")
     if usage.has_iso_dates and all(_SHORT_YEAR.fullmatch(cell) and cell not in usage.texts for cell in filled):
         raise CellError(cells.index(filled[0]), f"'{filled[0]}' could be several dates. {YEAR_FIRST}")
     return cells if usage.keeps_dates(name) else iso_dates(cells)

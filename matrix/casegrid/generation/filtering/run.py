@@ -1,9 +1,7 @@
 """Passes each row of a table through the gates, and accounts for all of them."""
 
-import gc
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -11,6 +9,7 @@ from sys import intern
 from typing import Literal
 from unicodedata import normalize
 
+from casegrid.collector import collector_paused
 from casegrid.errors import CasegridError
 from casegrid.generation.filtering.output import check_output, write_rows
 from casegrid.generation.filtering.screening import suspects
@@ -81,19 +80,7 @@ def _sift(
     return kept, dropped, figures_of(len(kept), distinct, (words[at] for at in sample_of(kept)))
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, and looking for some in a large table takes a third of the time."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def filter_table(
     file: _File,
     *,
