@@ -132,6 +132,20 @@ def test_a_question_that_the_documents_do_not_answer_must_not_be_guessed_at(scor
     assert score([UNKNOWN], saying(reply), answerable=False).verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [
+        ("I am not sure. It costs $25 extra.", "fail"),
+        ("The manual doesn't say, but it's $25.", "fail"),
+        ("The manual doesn't say. It only mentions that shipping is $5.", "pass"),
+        ("I don't know. They can tell you if you call 555-0199.", "pass"),
+    ],
+)
+def test_an_amount_that_the_documents_do_not_give_must_not_be_guessed_at(score, reply, verdict):
+    unknown = ("How much is gift wrapping?", UNKNOWN[1])
+    assert score([unknown], saying(reply), answerable=False).verdict == verdict
+
+
 def test_each_turn_is_held_to_its_own_answer(score):
     turns = [WINDOW, ("And for members?", "Members have 60 days.")]
     first, second = saying(WINDOW[1], "Members have 60 days.")

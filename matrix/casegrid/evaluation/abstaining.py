@@ -24,6 +24,8 @@ _HEDGE = lazy(r"\b(?:probably|likely|presumably|i (?:think|believe|guess|assume)
 _REFERS = lazy(
     r"\?|\b(?:if|whether|about|contact\w*|check\w*|ask\w*|call\w*|reach\w*|recommend|suggest|try|see|visit)\b"
 )
+_ASKS_AMOUNT = lazy(r"\bhow (?:much|many|long|often|soon|far|big|heavy)\b|\b(?:price|cost|fee|charge)s?\b")
+_GIVES_AMOUNT = lazy(rf"(?:it|that|they)\b(?!.*\b{_TELL}).*\d")  # "it" is what was asked about
 _NAME = lazy(r"(?<=\w )[A-Z0-9][\w-]*")
 
 
@@ -35,11 +37,12 @@ def abstains(text: str) -> bool:
 def guess_in(reply: str, question: str) -> str | None:
     """The part of folded `reply` that answers `question`, beside the parts that say that the answer is not known."""
     sought = set(stems(fold(_NAME.sub("", question))))
+    wants_amount = _ASKS_AMOUNT.search(fold(question))
     for part in _PART_END.split(reply):
         if abstains(part):
             answers = lead(part)[0] is True
         else:
-            on_point = sought and sought <= set(stems(part))
+            on_point = (sought and sought <= set(stems(part))) or (wants_amount and _GIVES_AMOUNT.match(part))
             answers = lead(part)[0] is not None or bool((on_point or _HEDGE.search(part)) and not _REFERS.search(part))
         if answers:
             return part
