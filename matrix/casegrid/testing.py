@@ -1,8 +1,10 @@
 """What the pytest plugin does once a test asks for cases."""
 
 import traceback
+import weakref
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +13,8 @@ from typing import Any, NamedTuple, Unpack
 import pytest
 
 from casegrid.dataset.case import Case
+from casegrid.dataset.lines import Spools, parse
+from casegrid.dataset.store import Store
 from casegrid.errors import CasegridError
 from casegrid.evaluation.driving.choosing import choose, parse_only
 from casegrid.evaluation.driving.driver import Driver
@@ -46,6 +50,25 @@ def _rules(root: Path) -> _Rules:
     return _Rules(taxonomy, Scorer(taxonomy), cache(partial(assessor_of, taxonomy)))
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class _Listed:
+    """A stored case until its test is set up. A `Case` takes several times the memory."""
+
+    id: str
+    scenario_id: str = field(repr=False)
+    cell: Mapping[str, str] = field(repr=False)
+    text: bytes = field(repr=False)
+    origin: tuple[Path, str] = field(repr=False)
+
+
+def _listed(root: Path, suite: str) -> list[_Listed]:
+    (store := Store(root, suite)).require()
+    origin, found = (root, suite), [(case.id, case.scenario_id, case.cell, span) for case, _, span in store.lines()]
+    with ExitStack() as resources:
+        texts = store.read((span for *_, span in found), Spools(resources))
+        return [_Listed(*place[:3], text, origin) for place, text in zip(found, texts, strict=True)]
+
+
 @contextmanager
 def _plain_errors() -> Iterator[None]:
     try:
@@ -67,19 +90,19 @@ class Checker:
     def __init__(self, config: pytest.Config) -> None:
         self._config, self._host = config, Host()
         self._rules = cache(_rules)
-        self._cases = cache(lambda root, suite: list(Project(root).cases(suite)))
+        self._cases = cache(_listed)
         self._origins: dict[int, tuple[Path, str]] = {}
+        config.pluginmanager.register(self)
 
     def _root(self, folder: str | None) -> Path:
         return self._config.rootpath / (folder or self._config.getini("casegrid_project"))
 
-    def _chosen(self, suite: str = "default", *, project: str | None = None, **only: Any) -> list[Case]:
-        stored = self._cases(root := self._root(project), suite)
-        self._origins |= {id(case): (root, suite) for case in stored}
+    def _chosen(self, suite: str = "default", *, project: str | None = None, **only: Any) -> list[_Listed]:
+        stored = self._cases(self._root(project), suite)
         if not (marked := list(choose(stored, only))):
             raise CasegridError(f"The suite '{suite}' has no case with all of the marker's values.")
-        wanted = set(map(id, choose(stored, parse_only(self._config.getoption("casegrid_only")))))
-        return [case for case in marked if id(case) in wanted]
+        wanted = set(choose(stored, parse_only(self._config.getoption("casegrid_only"))))
+        return [case for case in marked if case in wanted]
 
     def parametrize(self, metafunc: pytest.Metafunc, marker: pytest.Mark) -> None:
         with _plain_errors():
@@ -87,6 +110,13 @@ class Checker:
                 raise CasegridError(f"{metafunc.definition.name} has the casegrid marker, so it must take `case`.")
             cases = self._chosen(*marker.args, **marker.kwargs)
         metafunc.parametrize("case", cases, ids=[case.id for case in cases])
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_fixture_setup(self, request: pytest.FixtureRequest) -> None:
+        if isinstance(listed := getattr(request, "param", None), _Listed):
+            request.param = case = parse(Case, listed.text, listed.id)[0]
+            self._origins[id(case)] = listed.origin
+            weakref.finalize(case, self._origins.pop, id(case))
 
     def _origin(self, case: Case) -> tuple[_Rules, str | None]:
         """The rules of the case's project, and its suite if it is a stored case."""

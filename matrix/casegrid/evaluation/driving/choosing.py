@@ -2,12 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Protocol, TypeVar
 
-from casegrid.dataset.case import Case
 from casegrid.errors import CasegridError, suggest
 
 Only = Mapping[str, str | Sequence[str]]
 """The ids to keep, by level or `scenario`."""
+
+
+class _Placed(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def scenario_id(self) -> str: ...
+    @property
+    def cell(self) -> Mapping[str, str]: ...
+
+
+_Case = TypeVar("_Case", bound=_Placed)
 
 
 def parse_only(texts: Iterable[str]) -> dict[str, list[str]]:
@@ -35,7 +47,7 @@ def checked(only: Only, axes: Mapping[str, Collection[str]]) -> dict[str, list[s
     return wanted
 
 
-def choose(cases: Iterable[Case], only: Only) -> Iterable[Case]:
+def choose(cases: Iterable[_Case], only: Only) -> Iterable[_Case]:
     """Besides a level or `scenario`, a key of `only` may be `id`."""
     if not only:
         return cases
