@@ -92,7 +92,6 @@ class Generating(Base):
         **options: Unpack[Options],
     ) -> Report:
         """Makes one version with a further variant for each cell, givens and cause. `by` names the command."""
-        check_options(options)
         with ExitStack() as resources:
             stock = open_stock(self._load(None)[0], suite, {}, resources)
             revision = Revision(stock, options.get("today") or date.today(), by)

@@ -32,7 +32,8 @@ class Reporting(Auditing):
         from casegrid.report.output import format_of, report_of
 
         format = format_of(output, format)
-        review, taxonomy, store = self.review(suite, today=today), self._load(None)[0], Store(self.root, suite)
+        taxonomy = self._load(None)[0]
+        review, store = self._review(taxonomy, suite, today, {}), Store(self.root, suite)
         if audit is None:
             has_rules = suite in taxonomy.suites and any(scenario.outcomes for scenario in taxonomy.scenarios.values())
             audit = has_rules and format == "html" and len(review.cases) <= _MOST_AUDITED and not stale_in(review)

@@ -1,7 +1,7 @@
 """The freshness review, and carrying it out."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import date
 from pathlib import Path
@@ -14,6 +14,7 @@ from casegrid.generation.options import Options, check_writer_options
 from casegrid.generation.revising import Revision
 from casegrid.generation.stock import Stock
 from casegrid.project.scoring import RunName, Scoring
+from casegrid.taxonomy.model import Taxonomy
 
 if TYPE_CHECKING:
     from casegrid.dataset.history import Version
@@ -24,8 +25,10 @@ if TYPE_CHECKING:
 
 class Reviewing(Scoring):
     @contextmanager
-    def _stock(self, suite: str, documents: "Source | Sequence[Source] | None" = None) -> Iterator[Stock]:
-        taxonomy = self._load(None)[0]
+    def _stock(
+        self, suite: str, documents: "Source | Sequence[Source] | None" = None, taxonomy: Taxonomy | None = None
+    ) -> Iterator[Stock]:
+        taxonomy = taxonomy or self._load(None)[0]
         taxonomy.suite(suite)
         Store(self.root, suite).require()
         with self._mistakes_first(), ExitStack() as resources:
@@ -44,11 +47,21 @@ class Reviewing(Scoring):
         `reference` is a run of a system that is taken to be right. A person is to confirm the cases that it fails.
         `documents` stand in for those that a suite of questions remembers.
         """
+        disagreements = {} if reference is None else self._disagreements(suite, reference)
+        return self._review(self._load(None)[0], suite, today, disagreements, documents)
+
+    def _review(
+        self,
+        taxonomy: Taxonomy,
+        suite: str,
+        today: date | None,
+        disagreements: Mapping[str, str],
+        documents: "Source | Sequence[Source] | None" = None,
+    ) -> "Review":
         from casegrid.review.planning import plan_review
 
         today = today or date.today()
-        disagreements = {} if reference is None else self._disagreements(suite, reference)
-        with self._stock(suite, documents) as stock:
+        with self._stock(suite, documents, taxonomy) as stock:
             return plan_review(Revision(stock, today), today, disagreements)
 
     def apply_review(
