@@ -10,7 +10,7 @@ from typer import Context, Exit, Option
 import casegrid
 from casegrid.cli import options as shared
 from casegrid.cli.commands import app
-from casegrid.cli.summaries import examples
+from casegrid.cli.summaries import command_for, examples
 from casegrid.cli.terminal import say, say_json, writing
 from casegrid.errors import shorten
 from casegrid.figures import count
@@ -81,17 +81,17 @@ def _findings(audit: "Audit", *, details: bool) -> Iterator[str]:
 
 
 def _next_steps(audit: "Audit") -> Iterator[str]:
-    suite = "" if audit.suite == "default" else f" {audit.suite}"
     if audit.added:
         yield from (f"Added {count(len(audit.added), 'case')}:", examples(audit.added))
     for reason, ids in audit.not_added.items():
         yield from (f"Could not write {count(len(ids), 'case')}: {reason}", examples(ids))
     if "stale" in audit.left_out:
-        yield f"Stale cases notice nothing. See to them with `casegrid review{suite}`."
+        yield f"Stale cases notice nothing. See to them with `{command_for('review', audit.suite)}`."
     elif audit.to_add:
-        yield f"`casegrid audit{suite} --fix` adds {count(audit.to_add, 'case')} for what is not noticed or covered."
+        cases = count(audit.to_add, "case")
+        yield f"`{command_for('audit', audit.suite)} --fix` adds {cases} for what is not noticed or covered."
     if audit.coverage["cells"].missing and "stale" not in audit.left_out:
-        yield f"Some cells have no case. `casegrid generate{suite}` writes them, or says why it cannot."
+        yield f"Some cells have no case. `{command_for('generate', audit.suite)}` writes them, or says why it cannot."
     if any(free.is_fault for free in audit.free_passes):
         yield "Give the outcomes that a trivial agent passes an action, a state, or something to say or not to say."
     if audit.complete:

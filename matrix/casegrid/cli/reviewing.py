@@ -10,7 +10,7 @@ import casegrid
 from casegrid.cli import options as shared
 from casegrid.cli.commands import app
 from casegrid.cli.deciding import By, Where, conditions, show_decided
-from casegrid.cli.summaries import examples, spending
+from casegrid.cli.summaries import command_for, examples, spending
 from casegrid.cli.terminal import save_json, say, say_json, warn, writing
 from casegrid.cli.views import change_line
 from casegrid.errors import CasegridError
@@ -44,15 +44,14 @@ def _plan_lines(review: "Review", *, details: bool) -> Iterator[str]:
 
 
 def _next_steps(review: "Review", *, to_apply: bool, waiting: int) -> Iterator[str]:
-    suite = "" if review.suite == "default" else f" {review.suite}"
     if not review.has_work:
         yield "Nothing is stale or due."
     if to_apply:
         model = " --endpoint URL --model NAME" if any(finding.needs_model for finding in review.cases) else ""
-        yield f"Carry it out with `casegrid review{suite} --apply{model}`."
+        yield f"Carry it out with `{command_for('review', review.suite)} --apply{model}`."
     if waiting:
         yield (
-            f"{count(waiting, 'case')} for a person to look at: use `casegrid report{suite}`, "
+            f"{count(waiting, 'case')} for a person to look at: use `{command_for('report', review.suite)}`, "
             "--workbook FILE.xlsx, or `approve`, `reject` and `edit`."
         )
 

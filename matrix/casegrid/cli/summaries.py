@@ -16,6 +16,10 @@ def examples(ids: list[str]) -> str:
     return f"    {ids[0]}" + (f" and {len(ids) - 1:,} more" if len(ids) > 1 else "")
 
 
+def command_for(name: str, suite: str) -> str:
+    return f"casegrid {name}" if suite == "default" else f"casegrid {name} {suite}"
+
+
 def spending(usage: "Usage", cost: float | None) -> str:
     refused = f" ({usage.refused:,} refused as over quota)" if usage.refused else ""
     money = "" if cost is None else f", costing {cost:,.4f}"

@@ -7,10 +7,11 @@ from math import isclose
 from typing import Any
 
 from casegrid.generation.gates.folding import fold
-from casegrid.generation.gates.units import CURRENCY_SIGNS
+from casegrid.generation.gates.units import SIGN_PATTERN
 
-_SIGN = f"[{''.join(CURRENCY_SIGNS)}]"
-_AMOUNT = re.compile(rf"(-?){_SIGN}? ?(-?(?:0|[1-9]\d{{0,2}}(?:,\d{{3}}){{1,9}}|[1-9]\d{{0,30}})(?:\.\d+)?) ?{_SIGN}?")
+_AMOUNT = re.compile(
+    rf"(-?){SIGN_PATTERN}? ?(-?(?:0|[1-9]\d{{0,2}}(?:,\d{{3}}){{1,9}}|[1-9]\d{{0,30}})(?:\.\d+)?) ?{SIGN_PATTERN}?"
+)
 
 
 def amount_in(text: str) -> Decimal | None:

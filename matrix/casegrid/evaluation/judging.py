@@ -23,7 +23,7 @@ from casegrid.models.failures import UnusableError
 from casegrid.models.journal import Journal
 from casegrid.models.live import ask_live
 from casegrid.models.protocol import Model, name_of
-from casegrid.models.questions import Form, Inquiry, Question
+from casegrid.models.questions import Form, Inquiry, Question, strict_object
 from casegrid.models.usage import Usage
 
 _TOKENS_A_FINDING = 70
@@ -33,12 +33,8 @@ class JudgeEndpoint(Endpoint):
     url_option, model_option = "--judge-endpoint", "--judge-model"
 
 
-def _strict(**properties: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
-_FINDING = _strict(statement={"type": "integer"}, quote={"type": "string"}, holds={"type": "boolean"})
-_SCHEMA = _strict(findings={"type": "array", "items": _FINDING})
+_FINDING = strict_object({"statement": {"type": "integer"}, "quote": {"type": "string"}, "holds": {"type": "boolean"}})
+_SCHEMA = strict_object({"findings": {"type": "array", "items": _FINDING}})
 
 
 def _words(text: str) -> str:

@@ -8,24 +8,23 @@ from casegrid.generation.gates.figures import Figure, find_figures
 from casegrid.generation.gates.folding import joins, split
 from casegrid.generation.gates.number_words import in_digits
 from casegrid.generation.gates.patterns import lazy
-from casegrid.generation.gates.units import COUNT, CURRENCY_SIGNS, MINUTES, MONEY, PERCENT, units_of_name
+from casegrid.generation.gates.units import COUNT, MINUTES, MONEY, PERCENT, SIGN_PATTERN, units_of_name
 
 MONTHS = split("january february march april may june july august september october november december")
 _MONTH = f"(?:{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
 _SCALES = {"k": 10**3, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-_SIGN = f"[{''.join(CURRENCY_SIGNS)}]"
 _RESPELT = lazy(
     r"(?P<address>(?:https?://|www\.)\S+)"
     r"|(?<![\w.,])(?P<digits>\d{1,9}(?:\.\d{1,9})?)(?P<scale>k| (?:hundred|thousand|million|billion))\b"
     r"|(?<![\w.,/:-])(?P<low>\d{1,4}(?:\.\d+)?)-(?=\d{1,4}(?!\d|-\d))"
-    rf"|(?P<money>\b(?:usd|eur|gbp|chf) ?(?=\d)|{_SIGN} (?=\d)(?<!\d..)(?<!\d ..))"
+    rf"|(?P<money>\b(?:usd|eur|gbp|chf) ?(?=\d)|{SIGN_PATTERN} (?=\d)(?<!\d..)(?<!\d ..))"
     r"|(?P<point>(?<![^\s$(])\.(?=\d))|(?P<percent> per cent\b)"
     r"|(?P<slash>(?<=\d)/(?=\d+(?:/\d+){0,5}[ -]days?\b))"
 )
 _RESPELLABLE = lazy(r"\d(?:k|[-/]\d| (?:hun|tho|[mb]il|per c))|://|www\.|usd|eur|gbp|chf|[^\w,.:] ?\.\d| \.\d|[$€£] \d")
 _DATE_BEFORE = lazy(rf"(?:\d[:/-]|\b{_MONTH}\.? )$")
 _DATE_AFTER = lazy(rf"[:/-]\d|(?:st|nd|rd|th)\b(?! day\b)| ?[ap]\.?m\b| (?:of )?(?!may\b){_MONTH}\b")
-_MINUS = lazy(rf"(?:(?<![\w-])-|minus |negative ){_SIGN}?$")
+_MINUS = lazy(rf"(?:(?<![\w-])-|minus |negative ){SIGN_PATTERN}?$")
 _BELOW_ZERO = lazy(r"\b(?:below|overdrawn|overdraft|owe[sd]?|short|deficit|loss|down|lower|less|fewer)\b")
 _BEFORE_A_PRONOUN = lazy(r"\b(?:no|the|this|that|which|any|each|every|another|new|other|same|right|good|your) \W$")
 _AFTER_A_PRONOUN = frozenset(split("of moment second sec thing more last other another question quick can could may"))

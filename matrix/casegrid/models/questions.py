@@ -21,6 +21,11 @@ _THOUGHTS = re.compile(r"\A.*</think>", re.DOTALL)
 _JSON_START = re.compile(r'\{\s*"|\[\s*\{|$')
 
 
+def strict_object(properties: dict[str, Any]) -> dict[str, Any]:
+    """A schema as strict mode wants it: every key required, and no others allowed."""
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
 @dataclass(frozen=True, eq=False)
 class Form:
     """One kind of question. Its requests all start alike, so that a provider can cache their start."""
@@ -33,13 +38,9 @@ class Form:
 
     @cached_property
     def packed_schema(self) -> dict[str, Any]:
-        def strict(properties: dict[str, Any]) -> dict[str, Any]:
-            keys = list(properties)
-            return {"type": "object", "properties": properties, "required": keys, "additionalProperties": False}
-
-        entry = strict({"key": {"type": "string"}, **self.schema["properties"]})
+        entry = strict_object({"key": {"type": "string"}, **self.schema["properties"]})
         definitions = {key: self.schema[key] for key in self.schema.keys() & {"$defs"}}
-        return strict({"cases": {"type": "array", "items": entry}}) | definitions
+        return strict_object({"cases": {"type": "array", "items": entry}}) | definitions
 
 
 @dataclass(frozen=True)

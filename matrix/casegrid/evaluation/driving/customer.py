@@ -24,7 +24,7 @@ from casegrid.models.journal import Journal
 from casegrid.models.limiter import Limiter
 from casegrid.models.pool import Pool
 from casegrid.models.protocol import Model
-from casegrid.models.questions import Form, Inquiry, Question
+from casegrid.models.questions import Form, Inquiry, Question, strict_object
 from casegrid.models.senders import open_sender
 from casegrid.models.usage import Usage
 from casegrid.taxonomy.model import Taxonomy
@@ -45,12 +45,7 @@ it, or asked what you need. State it exactly, in digits. If you are asked for an
 - Once your request has been done or refused, and nothing is asked of you, the conversation is over.
 
 The reply's key: "message" (the next message, or null if the conversation is over).""",
-    {
-        "type": "object",
-        "properties": {"message": {"type": ["string", "null"]}},
-        "required": ["message"],
-        "additionalProperties": False,
-    },
+    strict_object({"message": {"type": ["string", "null"]}}),
 )
 
 

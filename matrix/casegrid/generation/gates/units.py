@@ -10,6 +10,7 @@ MINUTES = {"minute": 1, "hour": 60, "day": 1440, "week": 10_080, "month": 43_800
 
 MONEY, PERCENT, COUNT = "money", "percent", "count"
 CURRENCY_SIGNS = frozenset("$€£¥₹₩₽₺₪฿")
+SIGN_PATTERN = f"[{''.join(CURRENCY_SIGNS)}]"
 
 _SPELLINGS = {
     "minute": "minute minutes min mins minuten minutos minuti минут минуты 分钟 分鐘 分間",
